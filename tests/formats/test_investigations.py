@@ -6,7 +6,7 @@ from typing import Any
 import pytest
 
 from tailbook.formats.reading import Parsed, ParsedBlock
-from tailbook.formats.sweeps import cells_of
+from tailbook.formats.tables.sweeps import cells_of
 from tests.formats.outputs import DISGUISES, SHARED, complaints, parsed, table_of, values, without_lines
 
 pytestmark = pytest.mark.skipif(not SHARED.is_dir(), reason="the corpus is not at ../shared")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tailbook.formats.sweeps import cells_of, columns_of
+from tailbook.formats.tables.sweeps import cells_of, columns_of
 from tests.formats.outputs import complaints, parsed, table_of
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from tailbook.analysis.samples import cell_key
 from tailbook.core.database import Json
 from tailbook.core.errors import Refusal, TooLarge
-from tailbook.formats import sweeps
 from tailbook.formats.grouping import group_by
+from tailbook.formats.tables import sweeps
 from tailbook.ingest.blocks import Block
 from tailbook.ingest.corrections import Corrector
 from tailbook.ingest.inputs import warning

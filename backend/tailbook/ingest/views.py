@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from tailbook.analysis import primary
 from tailbook.analysis.samples import cell_key
 from tailbook.core.database import Json
-from tailbook.formats import sweeps
+from tailbook.formats.tables import sweeps
 from tailbook.formats.tables.layout import LEADING_COLUMNS
 from tailbook.ingest.blocks import Block, Part
 from tailbook.ingest.mapping import BlockChoices

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from tailbook.analysis import benchstat
 from tailbook.analysis.samples import Reading, Sample, cell_key, line_up
-from tailbook.formats.sweeps import repetitions_of
+from tailbook.formats.tables.sweeps import repetitions_of
 from tailbook.measure.kinds import Scalar, Table
 from tailbook.measure.metric import Metric
 from tailbook.measure.units import Unit

@@ -6,17 +6,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tailbook.formats.observers.registry import FORMATS
 from tailbook.formats.reading import parse
+from tailbook.formats.registry import FORMATS
 from tailbook.measure.document import to_document
 from tests.formats.observers.samples import SAMPLES, read
-from tests.formats.outputs import text_input
+from tests.formats.outputs import FIXTURES, text_input
 from tests.formats.test_any_text import DISGUISES, SCRAPS, values_of
 
 
 def test_every_format_has_a_sample() -> None:
-    found = {block.format for text in SAMPLES.values() for block in parse(text_input(text)).blocks}
-    assert found == {kind.format for kind in FORMATS}
+    texts = [*SAMPLES.values(), *(path.read_text() for path in FIXTURES.glob("*/stdout"))]
+    found = {block.format for text in texts for block in parse(text_input(text)).blocks}
+    # schedstat is in the tests of the investigations.
+    assert {kind.format for kind in FORMATS if ".observers." in kind.__module__} - found == {"schedstat"}
 
 
 @pytest.mark.parametrize("name", SAMPLES)

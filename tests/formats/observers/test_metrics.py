@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tailbook.formats.observers.hdr_encoding import decode
+from tailbook.formats.tools.hdr.encoding import decode
 from tailbook.measure.histograms import quantiles
 from tests.formats.observers.samples import SAMPLES, buckets, datadog, read, scrape
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tailbook.formats.observers.devices import separate_devices
+from tailbook.formats.observers.iostat.devices import separate_devices
 from tailbook.formats.reading import parse
 from tailbook.measure.kinds import Scalar
 from tailbook.spec.expectations import Expectation

@@ -8,8 +8,8 @@ import numpy as np
 
 from tailbook.formats.block import Block
 from tailbook.formats.evidence import Evidence, Subject
-from tailbook.formats.observers.timeline import Timeline
 from tailbook.formats.text import Text
+from tailbook.formats.timeline import Timeline
 from tailbook.measure.units import Unit
 
 NAME = r"[a-z][a-z0-9_]{0,40}"

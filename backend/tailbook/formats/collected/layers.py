@@ -10,9 +10,9 @@ from tailbook.formats.collected.headed import Headed
 from tailbook.formats.collected.syscall_names import FILE_IO, READS, WRITES, syscall_name
 from tailbook.formats.evidence import PERCENTILES, Distribution, Evidence, ValueCounts, scalars
 from tailbook.formats.grouping import group_by
-from tailbook.formats.observers.syscalls import COLUMNS, Syscall
+from tailbook.formats.observers.syscalls.calls import COLUMNS, Syscall
 from tailbook.formats.observers.tables import table
-from tailbook.formats.observers.timeline import Timeline
+from tailbook.formats.timeline import Timeline
 from tailbook.measure.histograms import quantiles, sum_by_key
 from tailbook.measure.kinds import Floats, Histogram, Intervals
 

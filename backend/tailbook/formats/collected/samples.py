@@ -12,7 +12,7 @@ import numpy as np
 from tailbook.formats.collected.headed import NAME, Headed, finite
 from tailbook.formats.evidence import Basis, Evidence, Figure
 from tailbook.formats.observers.tables import Cell, table
-from tailbook.formats.observers.timeline import Timeline
+from tailbook.formats.timeline import Timeline
 from tailbook.measure.kinds import Floats
 from tailbook.measure.metric import MetricPattern
 from tailbook.measure.units import Unit

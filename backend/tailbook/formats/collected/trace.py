@@ -8,7 +8,7 @@ from tailbook.formats.collected.growth import Growth
 from tailbook.formats.collected.headed import NAME, Headed, finite
 from tailbook.formats.collected.layers import Layer
 from tailbook.formats.evidence import Evidence, Figure
-from tailbook.formats.observers.timeline import Timeline
+from tailbook.formats.timeline import Timeline
 
 _GROWING = ("count", "sum", "errors", "programs", "bytes", "events", "lost")
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from tailbook.formats.block import Block
+from tailbook.formats.cells import Cells
 from tailbook.formats.evidence import Basis, Distribution, Evidence, Figure, Rule, scalars
 from tailbook.formats.json_objects import JsonError, JsonObject, read_object
-from tailbook.formats.observers.cells import Cells
 from tailbook.formats.observers.tables import table
-from tailbook.formats.observers.timeline import Timeline
 from tailbook.formats.text import Text
+from tailbook.formats.timeline import Timeline
 from tailbook.measure.kinds import Floats
 from tailbook.measure.units import Unit
 

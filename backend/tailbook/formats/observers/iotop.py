@@ -7,10 +7,10 @@ import numpy as np
 
 from tailbook.formats.block import Block
 from tailbook.formats.evidence import Basis
-from tailbook.formats.observers.stream import DECIMAL, decimal
 from tailbook.formats.observers.tables import table
-from tailbook.formats.observers.timeline import Timeline, read_stamp
+from tailbook.formats.stream import DECIMAL, decimal
 from tailbook.formats.text import Text
+from tailbook.formats.timeline import Timeline, read_stamp
 from tailbook.measure.units import Unit
 
 _CLOCK = r"(?:(\d\d:\d\d:\d\d) +)?"

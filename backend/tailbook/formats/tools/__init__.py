@@ -1,1 +1,1 @@
-"""One file for each format that a tool writes; `registry.py` lists them."""
+"""Formats of the tools that make a workload: a file for each, and a folder for a tool that has several."""

@@ -1,0 +1,1 @@
+"""What bpftrace and the BCC tools print."""

@@ -1,0 +1,1 @@
+"""sysstat's iostat, as text and as JSON."""

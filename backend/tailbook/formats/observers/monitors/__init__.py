@@ -1,0 +1,1 @@
+"""Metrics systems: Prometheus and Datadog."""

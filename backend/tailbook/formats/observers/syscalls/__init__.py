@@ -1,0 +1,1 @@
+"""System calls, from strace and perf."""

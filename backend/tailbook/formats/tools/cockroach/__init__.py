@@ -1,0 +1,1 @@
+"""What `cockroach workload` writes."""

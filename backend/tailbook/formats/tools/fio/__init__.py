@@ -1,0 +1,1 @@
+"""fio's reports and logs."""

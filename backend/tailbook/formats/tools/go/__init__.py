@@ -1,0 +1,1 @@
+"""Go's benchmarks, and benchstat's tables of them."""

@@ -1,0 +1,1 @@
+"""HdrHistogram's logs and tables."""

@@ -1,0 +1,1 @@
+"""pgbench's report, progress lines and logs."""
