@@ -38,11 +38,11 @@ _SOMEONE = "Someone"
 @dataclass(frozen=True)
 class _View:
     query: type[BaseModel]
-    answer: Callable[[Session, User, Any], BaseModel]
+    answer: Callable[[Session, User, Any], object]
 
 
 _VIEWS: dict[pins.View, _View] = {
-    "charts": _View(ChartQuery, results.get_charts),
+    "charts": _View(ChartQuery, lambda db, _, query: results.charts_of(db, query)),
     "compare": _View(CompareQuery, compare.compare),
     "sweep": _View(SweepQuery, sweeps.get_sweep),
     "layers": _View(LayersQuery, layers.get_layers),

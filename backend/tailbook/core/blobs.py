@@ -3,15 +3,13 @@
 import hashlib
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from itertools import chain
 
 import zstandard
-from psycopg import Connection, Error
-from sqlalchemy import ForeignKey, bindparam, delete, func, insert, select, update
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import ForeignKey, Row, bindparam, delete, func, insert, select, text, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from tailbook.core.database import Base, CreatedAt, Id, autocommitting, transaction
@@ -28,11 +26,11 @@ _helpers = ThreadPoolExecutor(4, "blobs")
 _NUMBERS = re.compile(rb"[\d\s,.]+")
 _FOR_NUMBERS = zstandard.ZstdCompressionParameters.from_level(1, min_match=7, hash_log=6, window_log=17)
 
-_CHUNKS_IN_RANGE = """
-    SELECT start, data FROM blob_chunks WHERE blob_id = %(id)s AND start < %(end)s
-    AND start >= (SELECT max(start) FROM blob_chunks WHERE blob_id = %(id)s AND start <= %(start)s)
+_CHUNKS_IN_RANGE = text("""
+    SELECT start, data FROM blob_chunks WHERE blob_id = :id AND start < :end
+    AND start >= (SELECT max(start) FROM blob_chunks WHERE blob_id = :id AND start <= :start)
     ORDER BY start
-"""
+""")
 
 
 class Blob(Base):
@@ -187,15 +185,10 @@ def read_batch(db: Session, blob_id: int, start: int, limit: int = CHUNK_BYTES) 
     return b"".join([zstandard.decompress(data) for _, data in chunks])[skip : skip + limit]
 
 
-def _chunks(db: Session, blob_id: int, start: int, limit: int) -> list[tuple[int, bytes]]:
-    # Past SQLAlchemy, which asks for results as text: in hexadecimal, they take three times as long.
-    driver = db.connection().connection.driver_connection
-    assert isinstance(driver, Connection)
-    bounds = {"id": blob_id, "start": start, "end": start + limit}
-    try:
-        return driver.execute(_CHUNKS_IN_RANGE, bounds, binary=True).fetchall()
-    except Error as error:
-        raise DBAPIError.instance(_CHUNKS_IN_RANGE, None, error, Error) from error
+def _chunks(db: Session, blob_id: int, start: int, limit: int) -> Sequence[Row[int, bytes]]:
+    return (
+        db.connection().execute(_CHUNKS_IN_RANGE, {"id": blob_id, "start": start, "end": start + limit}).all()
+    )
 
 
 def read_compressed(blob_id: int, size: int) -> Iterator[bytes]:
@@ -207,8 +200,8 @@ def read_compressed(blob_id: int, size: int) -> Iterator[bytes]:
 
 
 def read_at(blob_id: int, start: int) -> bytes:
-    """A chunk's worth of bytes, in a transaction of its own, so that a slow reader holds no connection."""
-    with transaction() as db:
+    """A chunk's worth of bytes, in a session of its own, so that a slow reader holds no connection."""
+    with autocommitting() as db:
         return read_batch(db, blob_id, start)
 
 

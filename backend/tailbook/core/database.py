@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache
-from typing import Annotated, Any, ClassVar, cast
+from typing import Annotated, Any, ClassVar, Self, cast
 
 import orjson
 import psycopg
@@ -56,6 +56,14 @@ class Base(DeclarativeBase):
     }
 
 
+class _BinaryCursor(psycopg.Cursor[Any]):
+    """SQLAlchemy asks for results as text, and bytes in hexadecimal take three times as long."""
+
+    def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
+        # Without parameters it may be a script of several statements, which can only answer in text.
+        return super().execute(query, params, **({"binary": bool(params)} | options))
+
+
 @cache
 def engine() -> Engine:
     made = create_engine(
@@ -68,6 +76,7 @@ def engine() -> Engine:
         hide_parameters=True,
         connect_args={
             "connect_timeout": 10,
+            "cursor_factory": _BinaryCursor,
             # Compiling a query takes longer than any of ours runs. A frozen process must not keep its locks.
             "options": "-c timezone=UTC -c jit=off -c idle_in_transaction_session_timeout=60s",
         },

@@ -11,9 +11,10 @@ def downsample(times: Floats, values: Floats, pixels: int) -> tuple[Floats, Floa
         raise ValueError("a chart needs at least one pixel")
     if len(times) <= 2 * pixels:
         return times, values
-    firsts = np.unique(np.searchsorted(times, np.linspace(times[0], times[-1], pixels, endpoint=False)))
-    firsts = firsts[firsts < len(times)]
-    sizes = np.diff(firsts, append=len(times))
+    bounds = np.searchsorted(times, np.linspace(times[0], times[-1], pixels + 1))
+    bounds[-1] = len(times)
+    sizes = np.diff(bounds)
+    firsts, sizes = bounds[:-1][sizes > 0], sizes[sizes > 0]
     keep = np.zeros(len(times), bool)
     keep[[0, -1]] = True
     for extreme in (np.fmin, np.fmax):

@@ -128,11 +128,13 @@ class _Frame:
         self.head: dict[str, Any] = json.loads(data[_LENGTH.size : self._offset])
 
     def ints(self) -> Ints:
-        return self._array()[0]
+        return self._array()[0].astype(np.int64, copy=False)
 
     def floats(self) -> Floats:
         words, decimals = self._array()
-        return words.view("<f8") if decimals == _RAW_FLOATS else words / 10.0**decimals
+        if decimals == _RAW_FLOATS:
+            return words.view("<f8")
+        return words / 10.0**decimals if decimals else words.astype(np.float64)
 
     def intervals(self) -> Intervals:
         origin = self.head["origin"]
@@ -140,20 +142,24 @@ class _Frame:
             times=self.floats(), rows=self.ints(), columns=self.ints(), counts=self.ints(), origin=origin
         )
 
-    def _array(self) -> tuple[Ints, int]:
+    def _array(self) -> tuple[NDArray[np.signedinteger], int]:
         length, decimals, is_delta, width = _ARRAY_HEAD.unpack_from(self._data, self._offset)
         self._offset += _ARRAY_HEAD.size
         # Decoded in the narrowest words that hold them: a day's heatmap has millions, of a byte or two.
         size = 8 if decimals == _RAW_FLOATS else next(size for size in (1, 2, 4, 8) if size >= width)
-        word_bytes = np.zeros((length, size), np.uint8)
-        for plane in range(width):
-            word_bytes[:, plane] = np.frombuffer(self._data, np.uint8, length, self._offset)
-            self._offset += length
-        words = word_bytes.view(f"<i{size}").ravel()
+        planes = np.frombuffer(self._data, np.uint8, width * length, self._offset).reshape(width, length)
+        self._offset += planes.size
+        unsigned = planes[-1].astype(f"<u{size}") if width else np.zeros(length, f"<u{size}")
+        for plane in planes[-2::-1]:
+            unsigned <<= 8
+            unsigned |= plane
+        words = unsigned.view(f"<i{size}")
         if decimals == _RAW_FLOATS:
             return words, decimals
         signs = -(words & 1)
-        words.view(f"<u{size}")[:] >>= 1
+        unsigned >>= 1
         words ^= signs
-        integers = words.astype(np.int64, copy=False)
-        return np.cumsum(integers, out=integers) if is_delta else integers, decimals
+        if not is_delta:
+            return words, decimals
+        sums = words.astype(np.int64, copy=False)
+        return np.cumsum(sums, out=sums), decimals

@@ -13,7 +13,7 @@ from tailbook.analysis import parameters
 from tailbook.analysis.selectors import PLACES, Selector
 from tailbook.core.database import Json
 from tailbook.core.errors import BadInput, NotFound, in_field
-from tailbook.core.queries import among
+from tailbook.core.queries import among_given
 from tailbook.experiments.models import Experiment
 from tailbook.results.history import baselines
 from tailbook.results.models import RUN_DATE, RUN_MATRIX, Exclusion
@@ -30,6 +30,16 @@ class SelectedTrial(NamedTuple):
     cell: int
     params: Mapping[str, Any]
     state: TrialState | Literal["excluded"]  # one that succeeded, and that a person has left out
+
+
+_RUNS = select(Run).where(among_given(Run.id, "ids"))
+_STATE = case((Exclusion.trial_id.is_not(None) & (Trial.state == "succeeded"), "excluded"), else_=Trial.state)
+_TRIALS = (
+    select(*(_STATE if name == "state" else getattr(Trial, name) for name in SelectedTrial._fields))
+    .outerjoin_from(Trial, Exclusion)
+    .where(among_given(Trial.run_id, "ids"))
+    .order_by(Trial.cell, Trial.position)
+)
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,7 @@ def resolve(db: Session, texts: Sequence[tuple[str, str]]) -> list[Selection]:
     selectors = [(field, _parse(field, text)) for field, text in texts]
     ids = [selector.run_ids or (_found_run(db, field, selector),) for field, selector in selectors]
     wanted = {run_id for some in ids for run_id in some}
-    runs = {run.id: run for run in db.scalars(select(Run).where(among(Run.id, wanted)))}
+    runs = {run.id: run for run in db.scalars(_RUNS, {"ids": list(wanted)})}
     trials = trials_by_run(db, wanted)
 
     selections = []
@@ -67,11 +77,7 @@ def resolve(db: Session, texts: Sequence[tuple[str, str]]) -> list[Selection]:
 
 def trials_by_run(db: Session, run_ids: Iterable[int]) -> dict[int, list[SelectedTrial]]:
     trials: dict[int, list[SelectedTrial]] = defaultdict(list)
-    is_excluded = Exclusion.trial_id.is_not(None) & (Trial.state == "succeeded")
-    state = case((is_excluded, "excluded"), else_=Trial.state)
-    columns = [state if name == "state" else getattr(Trial, name) for name in SelectedTrial._fields]
-    query = select(*columns).outerjoin_from(Trial, Exclusion).where(among(Trial.run_id, run_ids))
-    for row in db.execute(query.order_by(Trial.cell, Trial.position)):
+    for row in db.connection().execute(_TRIALS, {"ids": list(run_ids)}):
         trials[row.run_id].append(SelectedTrial(*row))
     return trials
 

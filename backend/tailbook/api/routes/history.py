@@ -1,9 +1,9 @@
 from typing import Annotated
 
-import orjson
 from fastapi import APIRouter, Query, Response
 
 from tailbook.api.dependencies import Db, Viewer
+from tailbook.api.replies import json_reply
 from tailbook.api.schemas.base import RowId
 from tailbook.api.schemas.history import HistoryFacets, HistoryNames, HistoryPage, HistoryRow
 from tailbook.api.schemas.results import MetricOut
@@ -21,7 +21,7 @@ def list_runs(_: Viewer, query: Annotated[HistoryQuery, Query()]) -> Response:
     # `Db` and checking the reply would each cost more changes of thread, on the most frequent request.
     with autocommitting() as db:
         page = listing.page(db, query)
-    return Response(orjson.dumps(page, option=orjson.OPT_UTC_Z), media_type="application/json")
+    return json_reply(page)
 
 
 @router.get("/history/runs/{run_id}")

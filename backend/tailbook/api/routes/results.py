@@ -1,19 +1,23 @@
 from collections import defaultdict
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
+from sqlalchemy.orm import Session
 
 from tailbook.api.dependencies import Db, Viewer
+from tailbook.api.replies import json_reply
 from tailbook.api.schemas.base import RowId
 from tailbook.api.schemas.results import (
     CellMetricOut,
     CellSummaryOut,
     ChartGroup,
+    ChartInfo,
     ChartQuery,
     Charts,
     ResultSummary,
     RunMetricOut,
 )
+from tailbook.core.database import Json, autocommitting
 from tailbook.results import exclusions, summaries
 from tailbook.results.charts import building
 from tailbook.results.charts.shapes import View
@@ -50,10 +54,21 @@ def get_run_summary(db: Db, _: Viewer, run_id: RowId) -> ResultSummary:
     return ResultSummary(headline=[RunMetricOut.of(one) for one in headline], cells=cells)
 
 
-@router.get("/charts")
-def get_charts(db: Db, _: Viewer, query: Annotated[ChartQuery, Query()]) -> Charts:
+@router.get("/charts", response_model=Charts)
+def get_charts(_: Viewer, query: Annotated[ChartQuery, Query()]) -> Response:
     """Which charts the selections have, and the data of some of them."""
-    view = View(query.pixels, query.start, query.end, query.band)
-    built = building.build(db, query.select, query.chart, view)
-    groups = [ChartGroup.build(group, trials=len(group.trials)) for group in built.groups]
-    return Charts.build(built, groups=groups)
+    with autocommitting() as db:
+        return json_reply(charts_of(db, query))
+
+
+def charts_of(db: Session, query: ChartQuery) -> Json:
+    """In the shape of `Charts`, with the traces left as they are."""
+    built = building.build(
+        db, query.select, query.chart, View(query.pixels, query.start, query.end, query.band)
+    )
+    return {
+        "groups": [ChartGroup.build(group, trials=len(group.trials)).model_dump() for group in built.groups],
+        "available": [ChartInfo.build(entry).model_dump() for entry in built.available],
+        "charts": built.charts,
+        "notes": built.notes,
+    }

@@ -4,28 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from tailbook.analysis.parameters import shorten
-from tailbook.core.errors import BadInput, Conflict
-from tailbook.core.queries import among_given
-from tailbook.results import selections, storage
+from tailbook.core.errors import BadInput
+from tailbook.results import selections
 from tailbook.results.charts import catalogue, groups
 from tailbook.results.charts.drawing import draw
 from tailbook.results.charts.groups import Group
-from tailbook.results.charts.shapes import Chart, Entry, Item, Loaded, View
-from tailbook.results.models import PackedMeasurement as Packed
-from tailbook.results.models import StoredMetric
+from tailbook.results.charts.loading import Unpacker
+from tailbook.results.charts.shapes import Chart, Entry, View
 from tailbook.results.selections import Selection
 from tailbook.runs.models import ACTIVE_STATES
 
 _MOST_SOURCES = 600  # in one chart, before a collector's busiest are picked
 _MOST_OF_WORKLOADS = 60
-# By metric and not by position, which parsing again in the meantime may have changed.
-_DATA = select(Packed.trial_id, Packed.metric_id, Packed.kind, Packed.data).where(
-    among_given(Packed.trial_id, "trials"), among_given(Packed.metric_id, "metrics")
-)
 
 
 @dataclass(frozen=True)
@@ -59,7 +52,7 @@ def choose(db: Session, selectors: Sequence[str], chart_ids: Sequence[str], view
 def build(db: Session, selectors: Sequence[str], chart_ids: Sequence[str], view: View) -> ChartSet:
     selected, drawn, notes, available, wanted = choose(db, selectors, chart_ids, view)
     trimmed = [_trim(entry, len(drawn)) for entry in wanted]
-    loaded = _load(db, trimmed, view)
+    loaded = Unpacker(db, trimmed, view)
     charts = [draw(entry, drawn, loaded, view) for entry in trimmed]
     for chart, entry, whole in zip(charts, trimmed, wanted, strict=True):
         if len(entry.sources) < len(whole.sources):
@@ -92,21 +85,3 @@ def _trim(entry: Entry, group_count: int) -> Entry:
     room = (_MOST_SOURCES if entry.observed and not entry.overlaid else _MOST_OF_WORKLOADS) // group_count
     by_group = ([source for source in entry.sources if source.group == group] for group in range(group_count))
     return replace(entry, sources=[source for sources in by_group for source in sources[:room]])
-
-
-def _load(db: Session, entries: Sequence[Entry], view: View) -> Loaded:
-    wanted: dict[Item, StoredMetric] = {}
-    for entry in entries:
-        typical_only = entry.kind == "heatmap" or (entry.kind == "time" and not view.band)
-        for source in entry.sources:
-            wanted |= dict.fromkeys(source.items[: 1 if typical_only else None], source.stored)
-    trial_ids, metric_ids = {item.trial_id for item in wanted}, {item.metric_id for item in wanted}
-    rows = db.execute(_DATA, {"trials": list(trial_ids), "metrics": list(metric_ids)})
-    data = {(trial_id, metric_id, str(kind)): packed for trial_id, metric_id, kind, packed in rows}
-    try:
-        return {
-            item: storage.unpack(item.kind, data[item.trial_id, item.metric_id, item.kind], stored, item.line)
-            for item, stored in wanted.items()
-        }
-    except KeyError:
-        raise Conflict("A trial was parsed again just now; ask once more.") from None

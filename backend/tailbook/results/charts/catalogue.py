@@ -35,7 +35,7 @@ _ITEMS = (
 def entries(db: Session, groups: Sequence[Group]) -> list[Entry]:
     trial_ids = {trial.id for group in groups for trial in group.trials}
     of_trial: dict[int, list[Item]] = defaultdict(list)
-    for row in db.execute(_ITEMS, {"trials": list(trial_ids)}):
+    for row in db.connection().execute(_ITEMS, {"trials": list(trial_ids)}):
         of_trial[row.trial_id].append(Item(*row))
     stored = metrics.by_id(db, {item.metric_id for items in of_trial.values() for item in items})
 

@@ -1,8 +1,8 @@
 """What a chart is made of."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from tailbook.analysis.primary import OBSERVERS
 from tailbook.measure.kinds import Floats, Kind, Measurement
@@ -22,7 +22,8 @@ class Item(NamedTuple):
     line: int | None
 
 
-Loaded = Mapping[Item, Measurement]
+class Loaded(Protocol):
+    def __getitem__(self, item: Item) -> Measurement: ...
 
 
 @dataclass(frozen=True)
