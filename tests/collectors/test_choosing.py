@@ -14,7 +14,8 @@ from tests.harness.runs import jobs, ok, run, spec_text
 
 def test_no_collectors_samples_pass_for_the_workloads():
     scripts = "".join(path.read_text() for path in (files("tailbook.library") / "collectors").iterdir())
-    assert {"host", "process"} <= set(re.findall(r"tailbook-samples: (\w+)", scripts)) <= OBSERVERS.keys()
+    sources = re.findall(r'(?m)(?:tailbook-samples: |^ +trace "?|^run: record )(\w+)', scripts)
+    assert {"host", "block", "profile"} <= set(sources) <= OBSERVERS.keys()
 
 
 def test_the_command_line_lists_collectors_and_adds_them(tailbook, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tailbook.formats.tables.sweeps import repetitions_of
+from tailbook.formats.tools.go.repetitions import repetitions_of
 from tests.formats.outputs import (
     Reading,
     complaints,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import geometric_mean, median
 
 from tailbook.analysis import statistics
-from tailbook.analysis.rows import Row
+from tailbook.analysis.rows import Row, estimated
 
 # It is one more test for Holm's correction to cover, which fewer cells would not repay.
 FEWEST_CELLS = 4
@@ -32,22 +32,9 @@ def _pooled(cells: Sequence[Row]) -> Row | None:
     if len(rounds) < 2:
         return None
     base, candidate = ([geometric_mean(cell[key] for cell in side) for key in rounds] for side in sides)
-    estimate = statistics.paired(base, candidate)
-    return replace(
-        cells[0],
-        params={},
-        cells=len(cells),
-        base=estimate.base,
-        candidate=estimate.candidate,
-        n=(len(rounds), len(rounds)),
-        change=estimate.change,
-        interval=estimate.interval,
-        unclipped_interval=estimate.unclipped_interval,
-        p=estimate.p,
-        spread=estimate.spread,
-        clipped=[],
-        trials=[],
-    )
+    figures = estimated(statistics.paired(base, candidate))
+    n = len(rounds), len(rounds)
+    return replace(cells[0], params={}, cells=len(cells), n=n, clipped=[], trials=[], **figures)
 
 
 def _by_round(cell: Row, side: str) -> dict[_Round, float]:

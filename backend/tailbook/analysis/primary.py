@@ -3,30 +3,14 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from tailbook.formats.registry import FORMATS
 from tailbook.measure.metric import Metric, MetricPattern
+from tailbook.spec.collectors import catalogue
 
 WALL_TIME = Metric("step", "wall_time")
 # The sources that watch a workload and are none themselves, with what people call them.
-OBSERVERS = {
-    "query": "Query",
-    "syscall": "System call",
-    "block": "Block device",
-    "runqueue": "Run queue",
-    "futex": "Futex",
-    "tracepoint": "Tracepoint",
-    "bpftrace": "bpftrace",
-    "iostat": "iostat",
-    "iotop": "iotop",
-    "strace": "strace",
-    "perf": "perf",
-    "host": "Host",
-    "process": "Process",
-    "profile": "Profile",
-    "postgres": "PostgreSQL",
-    "schedstat": "Go scheduling",
-    "bcc": "BCC",
-    "prometheus": "Prometheus",
-    "datadog": "Datadog",
+OBSERVERS = {kind.tool: kind.observer for kind in FORMATS if kind.observer} | {
+    source: title for collector in catalogue().values() for source, title in collector.titles.items()
 }
 # Where nobody named primary metrics: the first of each line that was measured.
 _USUAL = (("throughput", "iops", "bandwidth"), ("latency.p99", "latency.p95", "latency.mean", "latency.p50"))

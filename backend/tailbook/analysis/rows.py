@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
-from typing import Literal
+from typing import Any, Literal
 
 from tailbook.analysis import statistics
 from tailbook.analysis.noise import ALPHA
 from tailbook.analysis.repeats import Repeats
 from tailbook.analysis.samples import Reading, Sample
-from tailbook.analysis.statistics import Interval
+from tailbook.analysis.statistics import Estimate, Interval
 from tailbook.measure.metric import Metric
 from tailbook.measure.units import Better, Unit
 
@@ -97,18 +97,17 @@ def row_of(
         better=directions.pop() if len(directions) == 1 else None,
         params=params,
         primary=primary,
-        base=estimate.base,
-        candidate=estimate.candidate,
         n=(len(base), len(candidate)),
-        change=estimate.change,
-        interval=estimate.interval,
-        unclipped_interval=estimate.unclipped_interval,
-        p=estimate.p,
         clipped=clipped,
-        spread=within or estimate.spread,
+        **estimated(replace(estimate, spread=within or estimate.spread)),
         other_runs=other_runs,
         trials=_dots(sides, in_order, clipped) if primary else [],
     )
+
+
+def estimated(estimate: Estimate) -> dict[str, Any]:
+    """The fields of a `Row` that are its estimate's. A row names clipped trials, not their positions."""
+    return {name: value for name, value in vars(estimate).items() if name != "clipped"}
 
 
 def _grouped(sides: tuple[Trials, Trials], *, by_round: bool) -> tuple[list[list[Trials]], bool]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from tailbook.analysis import primary
 from tailbook.measure.metric import Metric, MetricPattern
 
 _THRESHOLD = re.compile(r"(?:(.+)=)?\s*([0-9]{1,3}(?:\.[0-9]{1,6})?) ?%\s*", re.DOTALL)
@@ -41,6 +40,8 @@ class Thresholds:
 
     def widen(self, patterns: Sequence[str], measured: Collection[Metric]) -> Sequence[str]:
         """The primary patterns, with each metric that has a threshold and would otherwise decide nothing."""
+        from tailbook.analysis import primary  # slow to load, and the command line only parses thresholds
+
         if not self.by_metric:
             return patterns
         chosen = primary.choose(patterns, measured)

@@ -1,14 +1,17 @@
 """What a format has to implement."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import ClassVar, Self
 
-from tailbook.formats.evidence import Evidence, Subject
+from tailbook.formats.evidence import Basis, Evidence, Figure, Subject
 from tailbook.formats.inputs import Source
 from tailbook.formats.text import Text
+from tailbook.measure.kinds import Column, Table
 from tailbook.measure.metric import Metric
 from tailbook.measure.units import Better, Unit
+
+Cell = str | float | None
 
 _BETTER: dict[str, Better] = {
     "throughput": "higher",
@@ -22,6 +25,8 @@ _BETTER: dict[str, Better] = {
 
 
 def better_of(name: str) -> Better | None:
+    if name.endswith("error_rate"):
+        return "lower"
     return _BETTER.get(name.rpartition("_")[2])  # total_latency is a latency
 
 
@@ -35,6 +40,7 @@ class Block(ABC):
     format: ClassVar[str]
     tool: ClassVar[str]  # the source of its metrics
     start: ClassVar[str]  # RE2 without groups, matched after the margin of a line
+    observer: ClassVar[str | None] = None  # what people call the tool, if it only watches a workload
 
     def __init__(self, source: Source, line: int) -> None:
         self.source = source
@@ -74,6 +80,23 @@ class Block(ABC):
             line=line or self.first_line,
             input=self.source.index,
         )
+
+    def table(
+        self,
+        name: str,
+        columns: Mapping[str, Unit | None],
+        rows: Iterable[Sequence[Cell]],
+        basis: Basis,
+        line: int | None = None,
+        labels: Mapping[str, str] | None = None,
+    ) -> list[Figure]:
+        """Nothing without rows."""
+        found = Table(
+            **self.subject(name, None, labels, line).described() | {"better": None},
+            columns=tuple(Column(title, unit) for title, unit in columns.items()),
+            rows=tuple(map(tuple, rows)),
+        )
+        return [Figure(found, basis)] if found.rows else []
 
     def warn(self, message: str, line: int | None = None) -> None:
         self.source.warn(line or self.first_line, message)

@@ -12,6 +12,7 @@ from tailbook.measure.kinds import Described, Floats, Histogram, Ints, Measureme
 from tailbook.measure.metric import Metric
 
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99, "p99_9": 0.999, "p99_99": 0.9999}
+STATS_BY_SHARE = {share: stat for stat, share in PERCENTILES.items()}
 
 Rule = Literal["add", "min", "max", "mean"]
 

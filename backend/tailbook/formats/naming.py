@@ -2,13 +2,24 @@
 
 import re
 
-from tailbook.measure.units import Unit
+from tailbook.measure.units import Unit, to_base
 
 _PERCENTILE = re.compile(r"p(\d{1,3}(?:\.\d{1,6})?)|(\d{1,3}(?:\.\d{1,6})?)(?:st|nd|rd|th)")
 _STATS = {"avg": "mean", "average": "mean", "median": "p50", "pmax": "max", "stdev": "stddev"}
 _STATS |= {stat: stat for stat in ("mean", "min", "max", "stddev")}
 _SHARED_NAMES = {"lat": "latency", "bw": "bandwidth"} | dict.fromkeys(("qps", "tps", "rps"), "throughput")
 _NAMES_BY_UNIT: dict[Unit | None, str] = {"s": "latency", "ops/s": "throughput", "B/s": "bandwidth"}
+_TIME_OR_SIZE = re.compile(r"[num]s|[num]secs?|secs|seconds|bytes")
+_LONG_TIMES = {"nano": "ns", "micro": "us", "milli": "ms"}
+_OTHER_UNITS: dict[str, Unit] = {"iops": "ops/s", "count": "count", "calls": "count", "errors": "count"}
+
+
+def stated_unit(word: str) -> tuple[float, Unit] | None:
+    """The size in base units of what a word in a name stands for."""
+    word = _LONG_TIMES.get(word.removesuffix("seconds"), word) if word.endswith("seconds") else word
+    if _TIME_OR_SIZE.fullmatch(word):
+        return to_base(1, word)
+    return (1, _OTHER_UNITS[word]) if word in _OTHER_UNITS else None
 
 
 def percentile_stat(percent: str) -> str:

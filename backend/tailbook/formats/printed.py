@@ -1,5 +1,6 @@
 """Collecting what a tool printed line by line: the figures of its report, and its status lines."""
 
+import re
 from array import array
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
@@ -17,8 +18,10 @@ from tailbook.measure.units import to_base
 DECIMAL = r"\d{1,18}(?:\.\d{1,20})?"
 MAX_METRICS = 5000  # in one block
 _MAX_LINE = 4000
+_SETTINGS = {"clients", "threads", "duration", "connection_time"}  # the same whatever the warm-up
 
 Labels = Mapping[str, str]
+Lines = Mapping[re.Pattern[str], Sequence[str]]  # for each group of a line, `METRIC UNIT [OP]`
 
 
 def squeezed(text: Text) -> str | None:
@@ -47,6 +50,19 @@ class Report:
         scalar = self._block.subject(name, unit, labels, line).scalar(value, *stat)
         return self.scalars.setdefault(scalar.metric.key, scalar) is scalar
 
+    def read(self, lines: Lines, line: str, number: int, labels: Labels | None = None) -> bool | None:
+        """As `add`, for the numbers of one of `lines`. None if it is none of them."""
+        for pattern, numbers in lines.items():
+            if match := pattern.fullmatch(line):
+                return all(
+                    self.add(metric, float(digits), unit, number, {"op": op[0]} if op else labels)
+                    for (metric, unit, *op), digits in zip(
+                        map(str.split, numbers), match.groups(), strict=True
+                    )
+                    if digits
+                )
+        return None
+
     def get(self, key: str) -> Scalar | None:
         """By its key without the tool."""
         return self.scalars.get(f"{self._block.tool}.{key}")
@@ -57,11 +73,9 @@ class Report:
         spreads = [each for each in self.scalars.values() if each.metric.stat]
         for each in self.scalars.values():
             if not each.metric.stat:
-                is_setting = each.metric.name in ("threads", "duration")
+                basis = Basis.STATED if each.metric.name in _SETTINGS else Basis.PRINTED
                 adds = each.unit in ("ops/s", "B/s", "B", "count")
-                found.append(
-                    Figure(each, Basis.STATED if is_setting else Basis.PRINTED, "add" if adds else None)
-                )
+                found.append(Figure(each, basis, "add" if adds else None))
         for metric, own in group_by(spreads, lambda each: replace(each.metric, stat=None)).items():
             count = self.scalars.get(replace(metric, name=counted_by).key)
             subject = self._block.subject(metric.name, own[0].unit, metric.labels, own[0].line)

@@ -1,7 +1,7 @@
 """Summing up logs with a row an operation, without keeping the rows."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -159,6 +159,16 @@ class Latencies:
             ),
             Figure(over_time, Basis.SAMPLES, "mean", operations.astype(np.float64)),
         ]
+
+
+def untimed_distribution(subject: Subject, values: Ints, per_unit: float) -> Distribution:
+    """Of durations that a tracer printed one by one, with no clock."""
+    latencies = Latencies()
+    latencies.add(np.zeros(len(values), np.int64), values, slice(None))
+    evidence = latencies.evidence(subject, Span(0, 1, 0, None), per_unit)
+    found = next(each for each in evidence if isinstance(each, Distribution))
+    histogram = found.histogram and replace(found.histogram, intervals=None)
+    return replace(found, basis=Basis.PRINTED, histogram=histogram)
 
 
 def _buckets(values: Ints) -> Ints:

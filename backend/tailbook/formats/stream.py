@@ -1,4 +1,4 @@
-"""What the observers' readers share: pieces of patterns, and output that other text interrupts."""
+"""What readers of long output share: pieces of patterns, and output that other text interrupts."""
 
 from typing import Self
 

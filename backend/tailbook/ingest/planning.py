@@ -10,6 +10,7 @@ from tailbook.core.database import Json
 from tailbook.core.errors import Refusal, TooLarge
 from tailbook.formats.grouping import group_by
 from tailbook.formats.tables import sweeps
+from tailbook.formats.tools.go.repetitions import repetitions_of
 from tailbook.ingest.blocks import Block
 from tailbook.ingest.corrections import Corrector
 from tailbook.ingest.inputs import warning
@@ -99,7 +100,7 @@ def _samples(block: Block, corrector: Corrector) -> list[_Sample]:
         except ValueError as error:
             corrector.warn(f"this table is not made a sweep: {error}")
     elif table and format == "go-bench" and choices.repetitions is not False:
-        repetitions = enumerate(sweeps.repetitions_of(table))
+        repetitions = enumerate(repetitions_of(table))
         found = [({}, number, list(map(corrector.corrected, sample))) for number, sample in repetitions]
     if table and found:
         found[0][2].append(table)

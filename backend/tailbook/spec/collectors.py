@@ -48,6 +48,7 @@ class Overhead(Section):
 class Collector(Section):
     name: Name
     description: str
+    titles: dict[Identifier, str] = Field({})  # what people call each metric source that is its own
     params: dict[Identifier, Param] = Field({})
     requires: list[Tool] = Field([])
     sudo: bool = False

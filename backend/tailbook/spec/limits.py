@@ -1,9 +1,8 @@
 SPEC_BYTES = 256 * 1024
 SPEC_NODES = 20_000  # with aliases expanded
 SPEC_DEPTH = 20
-VALUE_CHARACTERS = (
-    30_000  # Linux refuses an environment variable past 128 KiB, and a character takes up to 4 bytes
-)
+# Linux refuses an environment variable past 128 KiB, and a character takes up to 4 bytes.
+VALUE_CHARACTERS = 30_000
 CELLS = 2_000
 TRIALS = 10_000
 COLLECTORS_PER_STEP = 20

@@ -30,9 +30,8 @@ class Generators:
     """What is known to make the load, apart from what is being tested."""
 
     roles: Collection[str] = ()
-    collectors: Collection[
-        tuple[str | None, str | None]
-    ] = ()  # the `role` and `collector` of one that watches it
+    # The `role` and `collector` of each that watches it.
+    collectors: Collection[tuple[str | None, str | None]] = ()
 
     def include(self, reading: Reading) -> bool:
         place = reading.role, reading.metric.labels.get("collector")

@@ -11,7 +11,6 @@ from tailbook.formats.collected.syscall_names import FILE_IO, READS, WRITES, sys
 from tailbook.formats.evidence import PERCENTILES, Distribution, Evidence, ValueCounts, scalars
 from tailbook.formats.grouping import group_by
 from tailbook.formats.observers.syscalls.calls import COLUMNS, Syscall
-from tailbook.formats.observers.tables import table
 from tailbook.formats.timeline import Timeline
 from tailbook.measure.histograms import quantiles, sum_by_key
 from tailbook.measure.kinds import Floats, Histogram, Intervals
@@ -159,7 +158,7 @@ class Layer:
                 time /= _NANOSECONDS
                 calls.append(Syscall(name, block.first_line, count, errors, time, time / count))
         rows = (call.row() for call in sorted(calls, key=lambda call: -(call.time or 0)))
-        found += table(block, "syscalls", COLUMNS, rows, timeline.basis)
+        found += block.table("syscalls", COLUMNS, rows, timeline.basis)
         spent = {
             name: self._kept(self._amounts("programs", [name])) for name in self._maps["programs"].entries()
         }
@@ -168,7 +167,7 @@ class Layer:
             for name in sorted(spent, key=lambda name: -spent[name])
             if spent[name]
         ]
-        return [*found, *table(block, "processes", {"program": None, "time": "s"}, programs, timeline.basis)]
+        return [*found, *block.table("processes", {"program": None, "time": "s"}, programs, timeline.basis)]
 
 
 def _is_edge(text: str) -> bool:

@@ -9,9 +9,9 @@ from typing import cast, get_args
 
 import numpy as np
 
+from tailbook.formats.block import Cell
 from tailbook.formats.collected.headed import NAME, Headed, finite
 from tailbook.formats.evidence import Basis, Evidence, Figure
-from tailbook.formats.observers.tables import Cell, table
 from tailbook.formats.timeline import Timeline
 from tailbook.measure.kinds import Floats
 from tailbook.measure.metric import MetricPattern
@@ -87,7 +87,7 @@ class Samples(Headed):
     def evidence(self) -> list[Evidence]:
         found: list[Evidence] = []
         for name, (units, rows) in self._tables.items():
-            found += table(self, name, units, rows, Basis.STATED)
+            found += self.table(name, units, rows, Basis.STATED)
         if not (timeline := self.timeline(self._stamps)):
             return found
         for (kind, _), readings in self._readings.items():
@@ -97,7 +97,7 @@ class Samples(Headed):
             for index, key, amount in entries:
                 if index and timeline.kept[index - 1]:
                     sums[key] += int(amount)
-            found += table(self, name, {title: None, "samples": "count"}, sums.most_common(), timeline.basis)
+            found += self.table(name, {title: None, "samples": "count"}, sums.most_common(), timeline.basis)
         return found
 
     def _figures(self, kind: str, readings: _Readings, timeline: Timeline) -> list[Figure]:

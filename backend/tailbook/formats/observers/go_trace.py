@@ -9,7 +9,7 @@ from tailbook.formats.block import Block
 from tailbook.formats.cells import Cells
 from tailbook.formats.evidence import Basis, Distribution, Evidence, Figure, Rule, scalars
 from tailbook.formats.json_objects import JsonError, JsonObject, read_object
-from tailbook.formats.observers.tables import table
+from tailbook.formats.observers.schedstat import SPIKE_COLUMNS
 from tailbook.formats.text import Text
 from tailbook.formats.timeline import Timeline
 from tailbook.measure.kinds import Floats
@@ -17,7 +17,6 @@ from tailbook.measure.units import Unit
 
 _WINDOW_SECONDS = 0.1
 _SPIKE_SECONDS = 1e-3
-_SPIKE_COLUMNS: dict[str, Unit | None] = {"start": "s", "p99": "s", "max": "s", "events": "count"}
 _WORST_COLUMNS: dict[str, Unit | None] = {
     "start": "s",
     "wait": "s",
@@ -32,6 +31,7 @@ _WORST_COLUMNS: dict[str, Unit | None] = {
 class GoTrace(Block):
     format = "go-trace"
     tool = "schedstat"  # whose report gives the same figures, so that the two compare
+    observer = "Go scheduling"
     start = r'\{"tailbook_go_trace":1,'
 
     def read(self, text: Text) -> None:
@@ -72,8 +72,8 @@ class GoTrace(Block):
                 for name, unit, value, rule in figures
                 if known
             ),
-            *table(self, "spikes", _SPIKE_COLUMNS, spikes.tolist(), Basis.SAMPLES),
-            *table(self, "worst_waits", _WORST_COLUMNS, map(_row, summary.children("worst")), Basis.SAMPLES),
+            *self.table("spikes", SPIKE_COLUMNS, spikes.tolist(), Basis.SAMPLES),
+            *self.table("worst_waits", _WORST_COLUMNS, map(_row, summary.children("worst")), Basis.SAMPLES),
         ]
 
     def _cells(self, windows: Sequence[JsonObject]) -> Cells:

@@ -7,7 +7,6 @@ import numpy as np
 
 from tailbook.formats.block import Block
 from tailbook.formats.evidence import Basis
-from tailbook.formats.observers.tables import table
 from tailbook.formats.stream import DECIMAL, decimal
 from tailbook.formats.text import Text
 from tailbook.formats.timeline import Timeline, read_stamp
@@ -30,6 +29,7 @@ _MAX_ROWS = 100_000
 class Iotop(Block):
     format = "iotop"
     tool = "iotop"
+    observer = "iotop"
     start = r"(?:\d\d:\d\d:\d\d +)?Total DISK READ ?:"
 
     def read(self, text: Text) -> None:
@@ -70,7 +70,7 @@ class Iotop(Block):
         columns: dict[str, Unit | None] = {"time": "s" if timeline.has_clock else None, "thread": None}
         columns |= {"program": None, "read": unit, "write": unit, "io_wait": "ratio"}
         timed = [(float(timeline.times[row[0]]), *row[1:]) for row in rows]
-        self.found += table(self, "processes", columns, timed, Basis.STATED)
+        self.found += self.table("processes", columns, timed, Basis.STATED)
 
 
 def _bytes(digits: str, multiple: str) -> float:

@@ -3,11 +3,10 @@
 import re
 
 from tailbook.formats.block import Block
-from tailbook.formats.evidence import Basis, Figure
+from tailbook.formats.evidence import Basis
 from tailbook.formats.printed import DECIMAL, MAX_METRICS, Report, squeezed
 from tailbook.formats.text import Text
-from tailbook.measure.kinds import Column, Table
-from tailbook.measure.units import parse_quantity
+from tailbook.measure.units import Unit, parse_quantity
 
 _TIME = rf"{DECIMAL}[nuµμm]?s"
 _STAT = re.compile(rf"\b(min|avg|max|p50|p90|p99): ({_TIME})")
@@ -18,12 +17,13 @@ _SPIKE = re.compile(rf"(?:\[\d+\] )?t= ?({_TIME}):? p99=({_TIME}),? max=({_TIME}
 _OTHER_LINES = re.compile(r"(?:\[\d+\] )?t=|→|\.\.\.$|No anomalies")
 _COUNTS = {"Scheduling Latency": "events", "Runnable Spikes": "runnable_spikes"}
 _COUNTS |= dict.fromkeys(("Anomalies", "Latency Spikes"), "latency_spikes")
-_SPIKE_COLUMNS = (Column("start", "s"), Column("p99", "s"), Column("max", "s"), Column("events", "count"))
+SPIKE_COLUMNS: dict[str, Unit | None] = {"start": "s", "p99": "s", "max": "s", "events": "count"}
 
 
 class Schedstat(Block):
     format = "schedstat"
     tool = "schedstat"
+    observer = "Go scheduling"
     start = r"Trace duration: [\d.]+ms|--- Scheduling Latency"
 
     def read(self, text: Text) -> None:
@@ -53,9 +53,4 @@ class Schedstat(Block):
             text.advance()
         if not report.get("latency.max"):
             self.warn("this schedstat report breaks off before its latencies are complete", text.last_line)
-        self.found = report.evidence("events")
-        if spikes:
-            table = Table(
-                **self.subject("spikes", None).described(), columns=_SPIKE_COLUMNS, rows=tuple(spikes)
-            )
-            self.found.append(Figure(table, Basis.PRINTED))
+        self.found = [*report.evidence("events"), *self.table("spikes", SPIKE_COLUMNS, spikes, Basis.PRINTED)]

@@ -1,10 +1,10 @@
-"""From tables to the trials of an import."""
+"""From plain tables to the trials of an import."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from tailbook.formats.block import better_of
-from tailbook.formats.grouping import Item, Key, group_by
+from tailbook.formats.grouping import Item, Key
 from tailbook.formats.naming import name_and_stat
 from tailbook.formats.tables.layout import AS_WRITTEN, GROUP_MARK, LEADING_COLUMNS
 from tailbook.formats.tables.quantities import decimal_mark, read_column, split_unit, unit_of
@@ -15,7 +15,6 @@ from tailbook.measure.units import Better, Unit
 VARIANT = "variant"  # the parameter that tells groups of sub-columns apart
 
 Value = str | int | float
-_BETTER: dict[object, Better] = {"higher": "higher", "lower": "lower"}
 
 
 @dataclass(frozen=True)
@@ -91,31 +90,6 @@ def cells_of(
             if sample := [each for values in (shared | of_group).values() if (each := values[index])]:
                 cells.setdefault(tuple(params.values()), Cell(params, row.line, [])).samples.append(sample)
     return list(cells.values())
-
-
-def repetitions_of(table: Table) -> list[list[Scalar]]:
-    """The trials in the table `go.samples`: every benchmark's first result, its second, and so on."""
-    if table.metric.name != "samples":
-        raise ValueError(f"{table.metric.key} does not hold a Go benchmark's samples")
-    units: dict[object, Unit] = {unit: unit for unit in ("s", "ops/s", "B/s", "B", "count", "ratio")}
-    trials = []
-    for rows in group_by(table.rows, lambda row: row[1]).values():
-        trial = []
-        for line, _, key, value, unit, better in rows:
-            written = MetricPattern.parse(str(key))
-            source, name, *stat = written.path
-            trial.append(
-                Scalar(
-                    metric=Metric(source, name, next(iter(stat), None), written.labels),
-                    unit=units.get(unit),
-                    better=_BETTER.get(better),
-                    line=int(line or table.line),
-                    input=table.input,
-                    value=float(value or 0),
-                )
-            )
-        trials.append(trial)
-    return trials
 
 
 def _rows(table: Table, columns: Sequence[str], missing: Sequence[str]) -> list[_Row]:

@@ -9,8 +9,7 @@ from tailbook.formats.inputs import Source
 from tailbook.formats.json_objects import JsonError, JsonObject, read_object
 from tailbook.formats.printed import DECIMAL, Report, squeezed
 from tailbook.formats.text import Text
-from tailbook.measure.kinds import Column, Table
-from tailbook.measure.units import to_base
+from tailbook.measure.units import Unit, to_base
 
 _MAX_NODES = 10_000
 _COUNTERS = [
@@ -72,8 +71,9 @@ class _Plan(Block):
             if name not in ("startup_time", "loops"):
                 unit = "ms" if name.endswith("_time") else "B" if name.endswith("_bytes") else "count"
                 self._report.add("plan_time" if name == "total_time" else name, value, unit, line)
-        columns = [Column(name, to_base(1, unit)[1]) for name, unit in _NODE_COLUMNS.items()]
-        rows = tuple(
+        columns: dict[str, Unit | None] = {"node": None, "depth": None}
+        columns |= {name: to_base(1, unit)[1] for name, unit in _NODE_COLUMNS.items()}
+        rows = (
             (
                 node.name,
                 node.depth,
@@ -84,10 +84,8 @@ class _Plan(Block):
             )
             for node in self._nodes
         )
-        described = self.subject("nodes", None, line=self._nodes[0].line).described()
-        table = Table(**described, columns=(Column("node"), Column("depth"), *columns), rows=rows)
         self.found = [Figure(each, Basis.STATED) for each in self._report.scalars.values()]
-        self.found.append(Figure(table, Basis.STATED))
+        self.found += self.table("nodes", columns, rows, Basis.STATED, self._nodes[0].line)
 
 
 class ExplainText(_Plan):

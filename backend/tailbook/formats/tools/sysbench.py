@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -12,15 +11,14 @@ from tailbook.formats.block import Block
 from tailbook.formats.evidence import Basis, Distribution, Evidence
 from tailbook.formats.inputs import Source
 from tailbook.formats.naming import percentile_stat
-from tailbook.formats.printed import DECIMAL, Report, Ticks, squeezed
+from tailbook.formats.printed import DECIMAL, Lines, Report, Ticks, squeezed
 from tailbook.formats.text import Text
 from tailbook.measure.kinds import Histogram
 
 _N = f"({DECIMAL})"
 _PER_SECOND = rf"{_N} \({_N} per sec\.\)"
-# A line, and the metric, unit and any op of each of its numbers.
-_LINES = {
-    re.compile(pattern): [what.split() for what in numbers]
+_LINES: Lines = {
+    re.compile(pattern): numbers
     for pattern, numbers in {
         rf"Number of threads: {_N}": ["threads count"],
         rf"transactions: {_PER_SECOND}": ["transactions count", "throughput ops/s"],
@@ -151,12 +149,8 @@ class Sysbench(Block):
             # Zero is below the resolution, or comes from a build whose histogram stays empty.
             value = float(latency[3])
             return not value or self._report.add(f"latency.{stat}", value, latency[4] or "ms", number)
-        for pattern, numbers in _LINES.items():
-            if match := pattern.fullmatch(line):
-                return all(
-                    self._report.add(metric, float(digits), unit, number, {"op": op[0]} if op else {})
-                    for (metric, unit, *op), digits in zip(numbers, match.groups(), strict=True)
-                )
+        if (is_new := self._report.read(_LINES, line, number)) is not None:
+            return is_new
         if line.startswith("FATAL: "):
             self.warn(f"sysbench failed: {line[7:200]}", number)
             return True
@@ -187,8 +181,8 @@ class Sysbench(Block):
         edges = np.exp((np.array(spans) + np.array([-0.5, 0.5])) / _BUCKETS_PER_E) * 1e-6
         counts = np.array([self._buckets[span] for span in spans], np.int64)
         subject = self.subject("latency", "s", line=self._buckets_line)
-        histogram = Histogram(**subject.described(), lows=edges[:, 0], highs=edges[:, 1], counts=counts)
-        histogram = replace(histogram, lows=np.where(np.array(spans)[:, 0] == 0, 0, histogram.lows))
+        lows = np.where(np.array(spans)[:, 0] == 0, 0, edges[:, 0])
+        histogram = Histogram(**subject.described(), lows=lows, highs=edges[:, 1], counts=counts)
         return [Distribution(subject, Basis.PRINTED, int(counts.sum()), histogram=histogram)]
 
 

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from tailbook.formats.block import Block
-from tailbook.formats.evidence import Basis, Distribution, Figure, scalars
+from tailbook.formats.evidence import STATS_BY_SHARE, Basis, Distribution, Figure, scalars
 from tailbook.formats.text import Text
-from tailbook.formats.tools.hdr.percentiles import HEADER, STATS_BY_SHARE, read_spectrum
+from tailbook.formats.tools.hdr.percentiles import HEADER, read_spectrum
 from tailbook.measure.units import Unit, to_base
 
 _NUMBER = r"\d{1,15}(?:\.\d{1,6})?"
@@ -47,10 +47,7 @@ class Wrk(Block):
                     stats[name][stat] = _seconds(match[2], match[3])
             elif match := _REQUESTS.match(line):
                 self._add("requests", "count", float(match[1]), text.line)
-                errors = {
-                    "socket_errors": 0,
-                    "status_errors": 0,
-                }  # their lines are printed only if there were any
+                errors = {"socket_errors": 0, "status_errors": 0}  # printed only if there were any
             elif match := _ERRORS.match(line):
                 counts = map(int, re.findall(r"\d{1,13}", line[match.end() :]))
                 errors["socket_errors" if match[1].startswith("Socket") else "status_errors"] = sum(counts)

@@ -1,5 +1,6 @@
 name: block-latency
 description: The latency, IOPS and bandwidth of requests to block devices, by device and direction.
+titles: {block: Block device}
 requires: [bpftrace]
 sudo: true
 target: optional

@@ -1,5 +1,6 @@
 name: futex-wait
 description: How long threads wait on futexes, which are behind locks, condition variables and idle pools.
+titles: {futex: Futex}
 requires: [bpftrace]
 sudo: true
 target: optional

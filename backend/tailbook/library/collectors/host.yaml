@@ -1,5 +1,6 @@
 name: host
 description: The host's CPU shares, steal, memory and pressure.
+titles: {host: Host}
 include: [common.sh]
 params:
   interval: {type: number, default: 1, min: 0.1, max: 3600, description: Seconds between readings.}

@@ -1,5 +1,6 @@
 name: perf-profile
 description: Where CPU time goes, as stacks for a flame graph.
+titles: {profile: Profile}
 requires: [perf]
 sudo: true
 target: optional

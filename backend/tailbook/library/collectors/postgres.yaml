@@ -1,5 +1,6 @@
 name: postgres
 description: PostgreSQL's settings, wait events, buffer hits, WAL and checkpoints, with pg_stat_io and pg_stat_statements where present.
+titles: {postgres: PostgreSQL}
 requires: [psql]
 include: [common.sh, postgres.sh]
 params:

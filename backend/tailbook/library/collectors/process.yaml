@@ -1,5 +1,6 @@
 name: process
 description: CPU, storage I/O and peak memory of a process tree.
+titles: {process: Process}
 sudo_if_allowed: true
 target: required
 include: [common.sh, target.sh, bpf.sh, process.sh]

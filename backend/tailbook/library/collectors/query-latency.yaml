@@ -1,5 +1,6 @@
 name: query-latency
 description: How long PostgreSQL takes over each query, from its USDT probes. The target is postgres unless you give another.
+titles: {query: Query}
 requires: [bpftrace]
 sudo: true
 target: optional

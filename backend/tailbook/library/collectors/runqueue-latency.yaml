@@ -1,5 +1,6 @@
 name: runqueue-latency
 description: How long threads that are ready to run wait for a CPU.
+titles: {runqueue: Run queue}
 requires: [bpftrace]
 sudo: true
 target: optional

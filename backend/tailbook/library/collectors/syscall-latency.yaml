@@ -1,5 +1,6 @@
 name: syscall-latency
 description: The latency and rate of each system call, file I/O a second, and the time in calls by program.
+titles: {syscall: System call}
 requires: [bpftrace]
 sudo: true
 target: optional

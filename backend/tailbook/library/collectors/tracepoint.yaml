@@ -1,5 +1,6 @@
 name: tracepoint
 description: How often kernel tracepoints fire.
+titles: {tracepoint: Tracepoint}
 requires: [bpftrace]
 sudo: true
 target: optional

@@ -2,8 +2,9 @@
 
 import re
 
+from tailbook.formats.naming import stated_unit
 from tailbook.formats.observers.bpf.map_block import MapBlock
-from tailbook.formats.observers.bpf.maps import Bucket, Key, MapName, stated_unit
+from tailbook.formats.observers.bpf.maps import Bucket, Key, MapName
 from tailbook.formats.stream import NEXT_LINE
 from tailbook.formats.text import MARGIN, Text, compile_pattern
 from tailbook.formats.timeline import STAMP, read_stamp
@@ -20,6 +21,7 @@ _LABELS = {"disk": "device", "operation": "op"}
 class BccHistograms(MapBlock):
     format = "bcc"
     tool = "bcc"
+    observer = "BCC"
     start = rf"(?:{STAMP}{NEXT_LINE})?(?:{_SECTION}{NEXT_LINE})?{_HEADER}"
 
     def read(self, text: Text) -> None:

@@ -20,6 +20,7 @@ _STATS = ("count", "average", "total")
 class BpftraceJson(MapBlock):
     format = "bpftrace-json"
     tool = "bpftrace"
+    observer = "bpftrace"
     start = (
         rf'{_TYPE}(?:"(?:attached_probes|lost_events)"|"time", *"data": *"\d'
         rf'|"(?:map|hist|stats)",{JSON_GAP}"data": *\{{{JSON_GAP}"@)'

@@ -46,6 +46,7 @@ def split_key(text: str) -> Key:
 class BpftraceText(MapBlock):
     format = "bpftrace"
     tool = "bpftrace"
+    observer = "bpftrace"
     start = rf"{_ATTACHING}|{_LOST}|(?:{STAMP}{NEXT_LINE})?(?:{_FIRST_MAP})"
 
     def read(self, text: Text) -> None:

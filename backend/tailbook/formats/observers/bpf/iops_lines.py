@@ -20,6 +20,7 @@ _LINE = re.compile(rf"(?:\^C)?(?:({STAMP}) +)?Parent '([^']{{1,64}})' IOPS: +(\d
 class IopsLines(Stream):
     format = "bpftrace-iops"
     tool = "bpftrace"
+    observer = "bpftrace"
     start = rf"(?:\^C)?(?:{STAMP} +)?Parent '[^'\n]+' IOPS:"
 
     def __init__(self, source: Source, line: int) -> None:

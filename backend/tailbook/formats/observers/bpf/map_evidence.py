@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tailbook.formats.block import Block
+from tailbook.formats.block import Block, Cell
 from tailbook.formats.cells import Cells
 from tailbook.formats.evidence import Basis, Distribution, Evidence, Figure, Subject, scalars
 from tailbook.formats.observers.bpf.maps import Entry, Key, MapName, Maps, Shape, row_width
-from tailbook.formats.observers.tables import Cell, table
 from tailbook.formats.timeline import Timeline
 from tailbook.measure.kinds import Floats
 from tailbook.measure.units import Unit
@@ -203,7 +202,7 @@ class _Map:
         all_columns = {", ".join(self.name.key_names) or "key": None, **columns}
         if len(all_columns) == len(columns):
             all_columns = {"key": None, **columns}
-        return table(self.block, self.name.metric + suffix, all_columns, rows, basis, self.line)
+        return self.block.table(self.name.metric + suffix, all_columns, rows, basis, self.line)
 
     def _bucket_table(self, entries: Mapping[Key, Entry]) -> list[Figure]:
         counted: dict[str, Counter[tuple[float, float]]] = {}

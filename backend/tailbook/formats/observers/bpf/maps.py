@@ -7,23 +7,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from tailbook.measure.units import Unit, to_base
+from tailbook.formats.naming import stated_unit
+from tailbook.measure.units import Unit
 
 Key = tuple[str, ...]
 Shape = Literal["histogram", "stats", "number", "text"]
 Bucket = tuple[float, float, int]
-
-_TIME_OR_SIZE = re.compile(r"[num]s|[num]secs?|secs|seconds|bytes")
-_LONG_TIMES = {"nano": "ns", "micro": "us", "milli": "ms"}
-_OTHER_UNITS: dict[str, Unit] = {"iops": "ops/s", "count": "count", "calls": "count", "errors": "count"}
-
-
-def stated_unit(word: str) -> tuple[float, Unit] | None:
-    """The size in base units of what a word in a name stands for."""
-    word = _LONG_TIMES.get(word.removesuffix("seconds"), word) if word.endswith("seconds") else word
-    if _TIME_OR_SIZE.fullmatch(word):
-        return to_base(1, word)
-    return (1, _OTHER_UNITS[word]) if word in _OTHER_UNITS else None
 
 
 @dataclass(frozen=True)

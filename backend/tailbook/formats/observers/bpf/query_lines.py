@@ -7,12 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from tailbook.formats.block import Block
+from tailbook.formats.block import Block, Cell
 from tailbook.formats.evidence import Basis, Evidence
 from tailbook.formats.inputs import Source
-from tailbook.formats.observers.bpf.maps import stated_unit
-from tailbook.formats.observers.durations import untimed_distribution
-from tailbook.formats.observers.tables import Cell, table
+from tailbook.formats.naming import stated_unit
+from tailbook.formats.samples import untimed_distribution
 from tailbook.formats.stream import NEXT_LINE, Stream
 from tailbook.formats.text import Text
 from tailbook.measure.units import Unit
@@ -29,6 +28,7 @@ _MAX_STATEMENTS = 1000
 class QueryLines(Stream):
     format = "bpftrace-queries"
     tool = "bpftrace"
+    observer = "bpftrace"
     start = rf"{_UNIT}[^\n]*{NEXT_LINE}pid +:Phase|\[\d+\] *Query +(?:start|done) *:"
 
     def __init__(self, source: Source, line: int) -> None:
@@ -87,7 +87,7 @@ class QueryLines(Stream):
                 untimed_distribution(block.subject("latency", unit, {"op": verb}), np.array(values), per_unit)
                 for verb, values in by_verb.items()
             ),
-            *table(block, "queries", columns | {"mean": unit, "min": unit, "max": unit}, rows, Basis.PRINTED),
+            *block.table("queries", columns | {"mean": unit, "min": unit, "max": unit}, rows, Basis.PRINTED),
         ]
 
 

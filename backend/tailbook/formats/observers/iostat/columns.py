@@ -60,7 +60,6 @@ def with_totals(columns: Mapping[str, Floats]) -> dict[str, Floats]:
             waited = np.sum([columns[f"{op}iops"] * columns[f"{op}latency"] for op in directions], axis=0)
             totals["latency"] = waited / np.where(totals["iops"] > 0, totals["iops"], 1)
     if "bandwidth" not in columns and {"read_bandwidth", "write_bandwidth"} <= columns.keys():
-        totals["bandwidth"] = (
-            columns["read_bandwidth"] + columns["write_bandwidth"]
-        )  # a discard moves no data
+        # A discard moves no data.
+        totals["bandwidth"] = columns["read_bandwidth"] + columns["write_bandwidth"]
     return totals

@@ -19,6 +19,7 @@ _PART = re.compile(
 class IostatJson(Block):
     format = "iostat-json"
     tool = "iostat"
+    observer = "iostat"
     start = rf'\{{{JSON_GAP}"sysstat": *\{{{JSON_GAP}"hosts"'
 
     def read(self, text: Text) -> None:

@@ -11,7 +11,6 @@ from tailbook.formats.block import Block
 from tailbook.formats.evidence import Basis, Distribution, Evidence, scalars
 from tailbook.formats.observers.iostat.columns import meaning, with_totals
 from tailbook.formats.observers.iostat.devices import separate_devices
-from tailbook.formats.observers.tables import table
 from tailbook.formats.timeline import Timeline
 from tailbook.measure.kinds import Floats
 from tailbook.measure.units import Unit
@@ -105,7 +104,7 @@ class Reports:
             (device or "CPU", *(None if math.isnan(row.get(t) or 0) else row.get(t) for t in titles))
             for device, row in rows.items()
         ]
-        return table(block, name, {"device": None} | {t: self._units[t] for t in titles}, cells, basis)
+        return block.table(name, {"device": None} | {t: self._units[t] for t in titles}, cells, basis)
 
     def _device_metrics(
         self,

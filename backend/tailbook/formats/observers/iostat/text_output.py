@@ -28,6 +28,7 @@ _PLAIN_CELLS = re.compile(rf"(?:{DECIMAL} )*+")
 class IostatText(Block):
     format = "iostat"
     tool = "iostat"
+    observer = "iostat"
     start = rf"(?:{_PROMPT})?{_BANNER}(?:[^\n]*\d[^\n]*{NEXT_LINE})?(?:{_HEADER})|{_REPORT}"
 
     def __init__(self, source: Source, line: int) -> None:

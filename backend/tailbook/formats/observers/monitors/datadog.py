@@ -6,7 +6,7 @@ import numpy as np
 
 from tailbook.formats.block import Block
 from tailbook.formats.json_objects import JsonError, JsonObject, read_object
-from tailbook.formats.observers.bpf.maps import stated_unit
+from tailbook.formats.naming import stated_unit
 from tailbook.formats.observers.monitors.tags import RATE_UNITS, chosen_name, lasting_labels, plain_name
 from tailbook.formats.stream import JSON_GAP
 from tailbook.formats.text import Text
@@ -22,6 +22,7 @@ _COUNTED_FAMILIES = {"cache", "db", "disk", "general", "logging", "memory", "net
 class DatadogReply(Block):
     format = "datadog"
     tool = "datadog"
+    observer = "Datadog"
     start = (
         rf'\{{{JSON_GAP}(?:{_PLAIN_MEMBERS}(?:"(?:res_type|resp_version|from_date)":'
         rf'|"series": *\[{JSON_GAP}\{{{JSON_GAP}{_PLAIN_MEMBERS}{_SERIES_KEY})'

@@ -28,6 +28,7 @@ _MAX_SERIES = 100_000
 class Prometheus(Block):
     format = "prometheus"
     tool = "prometheus"
+    observer = "Prometheus"
     start = (
         rf"(?:(?:# )?{STAMP}{NEXT_LINE})?(?:(?:# HELP {_NAME}[^\n]*{NEXT_LINE})?# TYPE {_NAME} (?:{_KINDS})"
         rf'|{_NAME}\{{\w+="[^\n]*",?\}} {_VALUE}(?: -?[\d.]+)?[ \t\r]*$)'

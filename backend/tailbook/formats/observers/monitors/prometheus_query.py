@@ -13,6 +13,7 @@ from tailbook.formats.text import Text
 class PrometheusReply(Block):
     format = "prometheus-query"
     tool = "prometheus"
+    observer = "Prometheus"
     start = (
         rf'\{{{JSON_GAP}"status": *(?:"success",{JSON_GAP}(?:"isPartial": *\w+,{JSON_GAP})?'
         rf'"data": *\{{{JSON_GAP}"result(?:Type)?":|"error",{JSON_GAP}"errorType":)'

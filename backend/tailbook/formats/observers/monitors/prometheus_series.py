@@ -10,11 +10,10 @@ import numpy as np
 
 from tailbook.formats.block import Block
 from tailbook.formats.cells import Cells
-from tailbook.formats.evidence import Basis, Distribution, Evidence, Figure, Subject, scalars
-from tailbook.formats.observers.bpf.maps import stated_unit
+from tailbook.formats.evidence import STATS_BY_SHARE, Basis, Distribution, Evidence, Figure, Subject, scalars
+from tailbook.formats.naming import stated_unit
 from tailbook.formats.observers.monitors.tags import RATE_UNITS, lasting_labels, plain_name
 from tailbook.formats.timeline import Timeline
-from tailbook.formats.tools.hdr.percentiles import STATS_BY_SHARE
 from tailbook.measure.kinds import Floats
 from tailbook.measure.units import Unit
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from tailbook.formats.block import Block
 from tailbook.formats.evidence import Basis, Distribution, Evidence, Figure, scalars
-from tailbook.formats.observers.tables import table
 from tailbook.measure.units import Unit
 
 COLUMNS: dict[str, Unit | None] = {"call": None, "calls": "count", "errors": "count"}
@@ -56,7 +55,7 @@ def syscall_evidence(
 ) -> list[Evidence]:
     """`time_name` names the time in all of a kind of call, and `each_name` that in one."""
     ranked = sorted(calls, key=lambda call: (-(call.time or 0), -(call.calls or 0), call.name))
-    found: list[Evidence] = [*table(block, "syscalls", COLUMNS, (call.row() for call in ranked), basis)]
+    found: list[Evidence] = [*block.table("syscalls", COLUMNS, (call.row() for call in ranked), basis)]
     for call in [total, *ranked] if total else ranked:
         labels = {} if call is total else {"call": call.name}
         amounts: list[tuple[str, Unit, float | None]] = [

@@ -6,7 +6,6 @@ from tailbook.formats.block import Block
 from tailbook.formats.evidence import Basis
 from tailbook.formats.grouping import group_by
 from tailbook.formats.observers.syscalls.calls import COLUMNS, Syscall, added, syscall_evidence
-from tailbook.formats.observers.tables import table
 from tailbook.formats.stream import DECIMAL, decimal
 from tailbook.formats.text import Text
 
@@ -21,6 +20,7 @@ _ROW_OPENING = re.compile(r"\w+\s+\d[\d\s.,]*$")
 class PerfTrace(Block):
     format = "perf-trace"
     tool = "perf"
+    observer = "perf"
     start = rf"Summary of events:|[ -~]+ \(\d+\), \d+ events, \d|{_HEADER}|{_LOST}"
 
     def read(self, text: Text) -> None:
@@ -53,8 +53,8 @@ class PerfTrace(Block):
             self, calls, added("total", calls), time_name="wall_time", each_name="latency"
         )
         by_thread = [(program, thread_id, *call.row()) for program, thread_id, call in rows]
-        self.found += table(
-            self, "threads", {"program": None, "thread": None, **COLUMNS}, by_thread, Basis.PRINTED
+        self.found += self.table(
+            "threads", {"program": None, "thread": None, **COLUMNS}, by_thread, Basis.PRINTED
         )
 
 

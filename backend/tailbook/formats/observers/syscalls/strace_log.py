@@ -12,9 +12,8 @@ import numpy as np
 from tailbook.formats.block import Block
 from tailbook.formats.evidence import Basis, Evidence, Figure
 from tailbook.formats.inputs import Source
-from tailbook.formats.observers.durations import untimed_distribution
 from tailbook.formats.observers.syscalls.calls import Syscall, added, syscall_evidence
-from tailbook.formats.samples import Latencies, Span
+from tailbook.formats.samples import Latencies, Span, untimed_distribution
 from tailbook.formats.series import MAX_SECONDS
 from tailbook.formats.stream import NEXT_LINE, Stream
 from tailbook.formats.text import Text
@@ -58,6 +57,7 @@ _FAILED, _RESUMED = 1, 2
 class StraceLog(Stream):
     format = "strace"
     tool = "strace"
+    observer = "strace"
     start = (
         rf"{_PID}?{_CLOCK}?(?:<\.\.\. \w+ resumed>"
         rf"|{_CALL}(?:[^\n]*<unfinished \.\.\.>|{_RESULT}[^\n]* <\d+[.,]\d+>)"

@@ -20,6 +20,7 @@ _TOTAL_BLANKS = [*_BLANKS, ("usecs/call",), ("usecs/call", "errors")]
 class StraceSummary(Block):
     format = "strace-summary"
     tool = "strace"
+    observer = "strace"
     start = (
         rf"(?:(?:{_TITLE}[ \t]+)+syscall(?:[ \t]+{_TITLE})*|syscall(?:[ \t]+{_TITLE})+)"
         r"[ \t\r]*$"

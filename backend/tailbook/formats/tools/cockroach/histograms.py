@@ -16,8 +16,8 @@ from tailbook.formats.json_objects import JsonError, JsonObject, read_object
 from tailbook.formats.series import after_warmup, rate_figures
 from tailbook.formats.text import Text
 from tailbook.formats.tools.cockroach.workload import WorkloadBlock
-from tailbook.measure.histograms import sum_by_key
-from tailbook.measure.kinds import Floats, Histogram, Intervals, Ints
+from tailbook.measure.histograms import log_linear_edges, sum_by_key
+from tailbook.measure.kinds import Histogram, Intervals, Ints
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,8 @@ class WorkloadHistograms(WorkloadBlock):
             return found
         kept = after_warmup(times, widths, warmup)[rows]
         counts = np.bincount(columns, amounts * kept, len(used)).astype(np.int64)
-        lows, highs = (_lower_edges(buckets, *ticks[0].layout) for buckets in (used, used + 1))
+        magnitude, per_doubling = ticks[0].layout
+        lows, highs = (log_linear_edges(each, per_doubling) * 2.0**magnitude for each in (used, used + 1))
         subject = self.subject("latency", "s", labels, ticks[0].line)
         intervals = Intervals(times=times, rows=rows, columns=columns, counts=amounts, origin=origin)
         histogram = Histogram(
@@ -108,9 +109,3 @@ def _tick(line: JsonObject) -> _Tick:
     return _Tick(
         line.line, str(line.get("Name")), end, line.number("Elapsed") / 1e9, layout, buckets, dense[buckets]
     )
-
-
-def _lower_edges(buckets: Ints, magnitude: int, per_doubling: int) -> Floats:
-    doublings = np.maximum(buckets // per_doubling - 1, 0)
-    edges: Floats = (buckets - per_doubling * doublings) * 2.0 ** (doublings + magnitude)
-    return edges

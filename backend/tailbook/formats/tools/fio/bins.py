@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tailbook.formats.evidence import Subject, ValueCounts
+from tailbook.measure.histograms import log_linear_edges
 from tailbook.measure.kinds import Floats, Histogram, Intervals, Ints
 
 _PER_DOUBLING = 64
@@ -50,8 +51,7 @@ class Bins:
         return None if self.coarseness else ValueCounts(middles[used], counts[used])
 
     def _edges(self) -> Floats:
-        group, offset = np.divmod(np.arange(0, self.size + 1, 1 << self.coarseness), _PER_DOUBLING)
-        return np.where(group == 0, offset, (_PER_DOUBLING + offset) * 2.0 ** (group - 1))
+        return log_linear_edges(np.arange(0, self.size + 1, 1 << self.coarseness), _PER_DOUBLING)
 
 
 NANOSECOND_BINS = Bins(1856, 1e9)  # since fio 2.99

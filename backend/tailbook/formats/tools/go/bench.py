@@ -13,8 +13,9 @@ from tailbook.formats.grouping import group_by
 from tailbook.formats.inputs import Source
 from tailbook.formats.printed import squeezed
 from tailbook.formats.text import Text
+from tailbook.formats.tools.go.repetitions import samples_table
 from tailbook.formats.tools.go.units import go_unit
-from tailbook.measure.kinds import Column, Scalar, Table
+from tailbook.measure.kinds import Scalar
 from tailbook.measure.units import Better
 
 MAX_RESULTS = 100_000
@@ -27,7 +28,6 @@ _UNIT = re.compile(r"Unit (\S+) \w+=")
 _END = re.compile(r"PASS$|ok \S+ (?:[\d.]+s|\(cached\))|\? \S+ \[no test")
 _FAILURE = re.compile(r"(?:.* )?--- FAIL|FAIL\b|panic: ")
 _OTHER_LINES = re.compile(r"--- (?:BENCH|SKIP|PASS)|=== |\S+\.go:\d+: |exit status \d|testing: ")
-_COLUMNS = tuple(map(Column, ("line", "repetition", "metric", "value", "unit", "better")))
 _RESERVED_LABELS = {"benchmark", "block", "node", "role", "step"}
 
 _Settings = tuple[tuple[str, str], ...]
@@ -110,20 +110,13 @@ class GoBench(Block):
     def interpret(cls, blocks: Sequence[Self], execution: Sequence[Block]) -> list[Evidence]:
         (block,) = blocks
         block._warn_of_halves(block._orphan)
-        by_metric = group_by(block._samples(), lambda sample: sample[1].metric.key)
-        rows = [
-            (scalar.line, repetition, key, scalar.value, scalar.unit, scalar.better)
-            for key, samples in by_metric.items()
-            for repetition, scalar in samples
-        ]
-        rows.sort(key=lambda row: row[0])
+        samples = block._samples()
+        by_metric = group_by((scalar for _, scalar in samples), lambda scalar: scalar.metric.key)
         medians = [
-            replace(samples[0][1], value=statistics.median(scalar.value for _, scalar in samples))
-            for samples in by_metric.values()
+            Figure(replace(own[0], value=statistics.median(scalar.value for scalar in own)), Basis.STATED)
+            for own in by_metric.values()
         ]
-        table = Table(**block.subject("samples", None).described(), columns=_COLUMNS, rows=tuple(rows))
-        figures = [Figure(median, Basis.STATED) for median in medians]
-        return [*figures, Figure(table, Basis.STATED)] if rows else []
+        return [*medians, *samples_table(block, samples)]
 
     def _read_line(self, line: str, number: int) -> bool:
         if named := _NAME.fullmatch(line):
@@ -131,10 +124,8 @@ class GoBench(Block):
             if _VALUES.fullmatch(named[2] or ""):
                 self._add(named[1], named[2], number)
             else:
-                self._pending = (
-                    named[1],
-                    number if named[2] else 0,
-                )  # -v announces each on a line of its own
+                # -v announces each on a line of its own.
+                self._pending = named[1], number if named[2] else 0
         elif _VALUES.fullmatch(line) and (self._pending or number == self.first_line):
             if self._pending:
                 self._add(self._pending[0], line, number)

@@ -12,8 +12,7 @@ from tailbook.formats.printed import DECIMAL, MAX_METRICS
 from tailbook.formats.tables.quantities import unit_of
 from tailbook.formats.text import Text
 from tailbook.formats.tools.go.units import GoUnit, go_unit
-from tailbook.measure.kinds import Column, Table
-from tailbook.measure.units import to_base
+from tailbook.measure.units import Unit, to_base
 
 _MAX_LINE = 4000
 _NOTES = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -105,20 +104,10 @@ class _Summary(Block):
             )
             self.found.append(Figure(subject.scalar(each.value, self._unit.stat), Basis.STATED))
             rows.append((name, column, each.value, each.spread, each.n, each.change, each.p))
-        columns = (
-            *(
-                Column("benchmark"),
-                Column("input"),
-                Column("value", self._unit.unit),
-                Column("spread", "ratio"),
-            ),
-            *(Column("n", "count"), Column("change", "ratio"), Column("p", "ratio")),
-        )
+        columns: dict[str, Unit | None] = {"benchmark": None, "input": None, "value": self._unit.unit}
+        columns |= {"spread": "ratio", "n": "count", "change": "ratio", "p": "ratio"}
         of = ".".join(filter(None, (self._unit.name, self._unit.stat)))
-        table = Table(
-            **self.subject("summary", None, {"of": of}).described(), columns=columns, rows=tuple(rows)
-        )
-        self.found.append(Figure(table, Basis.STATED))
+        self.found += self.table("summary", columns, rows, Basis.STATED, labels={"of": of})
 
 
 class BenchstatText(_Summary):

@@ -6,6 +6,7 @@ import zlib
 
 import numpy as np
 
+from tailbook.measure.histograms import log_linear_edges
 from tailbook.measure.kinds import Floats, Ints
 
 _MAX_BYTES = 8 << 20
@@ -66,11 +67,10 @@ def _run_lengths(body: bytes) -> tuple[Ints, Ints]:
 def _edges(slots: Ints, digits: int, lowest: int) -> tuple[Floats, Floats]:
     """Each doubling has 2 ** half_bits slots, enough for `digits` digits; the first has twice that."""
     half_bits = max((2 * 10**digits - 1).bit_length(), 1) - 1
-    doublings = np.maximum((slots >> half_bits) - 1, 0)
-    if len(slots) and doublings[-1] > 63:
+    if len(slots) and slots[-1] >> half_bits > 64:
         raise ValueError("it is garbled")
-    widths = np.exp2(doublings + (lowest.bit_length() - 1))
-    lows = (slots - (doublings << half_bits)) * widths
+    narrowest = 2.0 ** (lowest.bit_length() - 1)
+    lows, highs = (log_linear_edges(each, 1 << half_bits) * narrowest for each in (slots, slots + 1))
     if (lows >= 2.0**63).any():
         raise ValueError("it is garbled")
-    return lows, lows + widths
+    return lows, highs

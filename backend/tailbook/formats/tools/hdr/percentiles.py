@@ -6,13 +6,12 @@ import re
 import numpy as np
 
 from tailbook.formats.block import Block
-from tailbook.formats.evidence import PERCENTILES, Basis, Distribution, Subject, scalars
+from tailbook.formats.evidence import STATS_BY_SHARE, Basis, Distribution, Subject, scalars
 from tailbook.formats.stream import DECIMAL, decimal
 from tailbook.formats.text import Text
 from tailbook.measure.kinds import Histogram
 
 HEADER = r'"?Value"?[ \t,]+"?Percentile"?[ \t,]+"?TotalCount'
-STATS_BY_SHARE = {share: stat for stat, share in PERCENTILES.items()}
 _ROW = re.compile(rf"({DECIMAL})\s+({DECIMAL})\s+(\d{{1,13}})(?:\s+(\S+))?")
 _FOOTER = re.compile(rf"(Mean|StdDeviation|Max) *= *({DECIMAL})[,\]]")
 _FOOTER_STATS = {"Mean": "mean", "StdDeviation": "stddev", "Max": "max"}

@@ -2,23 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Self
 
 from tailbook.formats.block import Block
-from tailbook.formats.evidence import Basis, Distribution, Evidence, Figure
-from tailbook.formats.grouping import group_by
+from tailbook.formats.evidence import Basis, Evidence
 from tailbook.formats.inputs import Source
-from tailbook.formats.printed import DECIMAL
+from tailbook.formats.printed import DECIMAL, Lines, Report
 from tailbook.formats.text import Text
-from tailbook.measure.kinds import Column, Scalar, Table
-from tailbook.measure.units import to_base
+from tailbook.measure.units import Unit, to_base
 
 _N = f"({DECIMAL})"
 _END = r"(?: \(.*)?"
 
-# A line, and the metric and unit of each of its numbers.
-_LINES = {
+_LINES: Lines = {
     re.compile(pattern): numbers
     for pattern, numbers in {
         rf"number of clients: {_N}": ["clients count"],
@@ -54,7 +50,6 @@ _SCRIPT = re.compile(r"SQL script (\d{1,9})[:,]")
 _STATEMENTS = re.compile(r"statement latencies in milliseconds(.*):")
 _RESULT = r"tps = |latency (?:average|stddev) ?[:=] |number of (?:failed )?transactions(?: actually|:)"
 _ABORTED = r"(?:pgbench: (?:error|fatal): )?Run was aborted"
-_STATED = {"clients", "threads", "duration", "connection_time"}  # the same whatever the warm-up
 
 
 class PgbenchSummary(Block):
@@ -65,11 +60,11 @@ class PgbenchSummary(Block):
     def __init__(self, source: Source, line: int) -> None:
         super().__init__(source, line)
         self._has_heading = False
-        self._scalars: dict[str, Scalar] = {}
+        self._report = Report(self)
 
     def value(self, name: str) -> float | None:
         """A number from the totals, by `name[.stat]`."""
-        scalar = self._scalars.get(f"pgbench.{name}")
+        scalar = self._report.get(name)
         return scalar.value if scalar else None
 
     def read(self, text: Text) -> None:
@@ -94,7 +89,7 @@ class PgbenchSummary(Block):
             return False
         if self._keys() & following._keys():
             return False
-        self._scalars |= following._scalars
+        self._report.scalars |= following._report.scalars
         self.found += following.found
         return True
 
@@ -105,10 +100,10 @@ class PgbenchSummary(Block):
             summary.warn("pgbench completed no transactions, so there is no throughput or latency")
         elif summary._has_heading and summary.value("throughput") is None:
             summary.warn("this pgbench report breaks off before its tps line", summary.last_line)
-        return summary._evidence() + summary.found
+        return summary._report.evidence("transactions") + summary.found
 
     def _keys(self) -> set[str]:
-        return {*self._scalars, *(each.metric.key for each in self.found)}
+        return {*self._report.scalars, *(each.metric.key for each in self.found)}
 
     def _read_line(self, line: str, number: int, labels: dict[str, str]) -> bool:
         """False if the line is no part of this report."""
@@ -117,25 +112,11 @@ class PgbenchSummary(Block):
             return True
         if setting := _SETTING.fullmatch(line):
             return setting[1] != "transaction type" or number == self.first_line
-        for pattern, numbers in _LINES.items():
-            if match := pattern.fullmatch(line):
-                read = [
-                    self._scalar(what, digits, labels, number)
-                    for what, digits in zip(numbers, match.groups(), strict=True)
-                    if digits
-                ]
-                is_new = all(scalar.metric.key not in self._scalars for scalar in read)
-                self._scalars |= {scalar.metric.key: scalar for scalar in read if is_new}
-                return is_new
+        if (is_new := self._report.read(_LINES, line, number, labels)) is not None:
+            return is_new
         if is_result := bool(re.match(_RESULT, line)):
             self.warn(f"{line[:80]!r} holds no number that can be read", number)
         return is_result
-
-    def _scalar(self, what: str, digits: str, labels: dict[str, str], line: int) -> Scalar:
-        metric, unit_text = what.split()
-        name, *stat = metric.split(".")
-        value, unit = to_base(float(digits), unit_text)
-        return self.subject(name, unit, labels, line).scalar(value, *stat)
 
     def _read_statements(self, text: Text, header: str, labels: dict[str, str]) -> None:
         subject = self.subject("statements", None, labels, text.line)
@@ -147,31 +128,12 @@ class PgbenchSummary(Block):
             latency, *counts, statement = match.groups()
             rows.append((statement, to_base(float(latency), "ms")[0], *map(float, counts)))
             text.advance()
-        columns = (Column("statement"), Column("latency", "s"), *(Column(name, "count") for name in counters))
+        columns: dict[str, Unit | None] = {"statement": None, "latency": "s"}
+        columns |= dict.fromkeys(counters, "count")
         if subject.metric.key in self._keys():
             self.warn("this second table of statements has no report above it, and is left out", subject.line)
-        elif rows:
-            self.found.append(
-                Figure(Table(**subject.described(), columns=columns, rows=tuple(rows)), Basis.PRINTED)
-            )
-
-    def _evidence(self) -> list[Evidence]:
-        evidence: list[Evidence] = []
-        for metric, own in group_by(
-            self._scalars.values(), lambda each: replace(each.metric, stat=None)
-        ).items():
-            first = own[0]
-            if first.metric.stat:
-                processed = self._scalars.get(replace(metric, name="transactions").key)
-                subject = self.subject(metric.name, first.unit, metric.labels, first.line)
-                stats = {each.metric.stat or "": each for each in own}
-                evidence.append(
-                    Distribution(subject, Basis.PRINTED, int(processed.value) if processed else None, stats)
-                )
-            else:
-                basis = Basis.STATED if metric.name in _STATED else Basis.PRINTED
-                evidence.append(Figure(first, basis, "add" if first.unit in ("count", "ops/s") else None))
-        return evidence
+        else:
+            self.found += self.table("statements", columns, rows, Basis.PRINTED, subject.line, labels)
 
 
 def summaries_among(blocks: Sequence[Block]) -> list[PgbenchSummary]:
