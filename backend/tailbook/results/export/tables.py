@@ -5,28 +5,39 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import orjson
 import polars as pl
-from sqlalchemy import ColumnElement, func, select, true, tuple_
-from sqlalchemy.dialects.postgresql import aggregate_order_by
+from sqlalchemy import ColumnElement, SQLColumnExpression, Text, cast, func, select, true, tuple_
 from sqlalchemy.orm import Session
 
-from tailbook.analysis.parameters import as_text
-from tailbook.core.database import Json, transaction
+from tailbook.auth.models import User
+from tailbook.core.database import transaction
 from tailbook.core.errors import TooLarge
 from tailbook.core.queries import among
+from tailbook.experiments.models import Experiment
 from tailbook.formats.series import after_warmup, window_widths
+from tailbook.hosts.models import Host
 from tailbook.measure.kinds import Histogram, Series
 from tailbook.results import metrics, storage
-from tailbook.results.export.properties import Properties, Schema
+from tailbook.results.export import frames
+from tailbook.results.export.frames import Schema
+from tailbook.results.export.properties import Properties
 from tailbook.results.export.scope import Scope, TableName, batches
-from tailbook.results.history import listing
+from tailbook.results.models import (
+    RUN_DATE,
+    RUN_IS_BASELINE,
+    RUN_IS_STARRED,
+    RunMetric,
+    StoredMetric,
+    StoredScalar,
+)
 from tailbook.results.models import PackedMeasurement as Packed
-from tailbook.results.models import RunMetric, StoredMetric, StoredScalar
-from tailbook.runs.models import Run, Trial
+from tailbook.runs.models import Node, Run, Trial
 
 MAX_COLUMNS = 2000
 
-_RUNS_AT_ONCE = 500
+_RUNS_AT_ONCE = 2000
+_RUNS_WITH_TRIALS_AT_ONCE = 500
 _TRIALS_AT_ONCE = 500
 _PACKED_AT_ONCE = 32
 _ROWS_AT_ONCE = 50_000
@@ -52,7 +63,23 @@ _MEASURED: dict[TableName, Schema] = {
     "series": _METRIC | {"time": _NUMBER, "value": _NUMBER, "warmup": _FLAG},
     "histograms": _METRIC | {"low": _NUMBER, "high": _NUMBER, "count": _INTEGER},
 }
-_KEYS: Schema = {"trial_id": _INTEGER, "metric_id": _INTEGER}
+_SCALAR: Schema = {"trial_id": _INTEGER, "position": _INTEGER, "metric_id": _INTEGER, "value": _NUMBER}
+_RANGE: Schema = {"run_id": _INTEGER, "metric_id": _INTEGER, "low": _NUMBER, "high": _NUMBER}
+
+_HOSTS = select(func.string_agg(Host.name.distinct(), ",")).join_from(Node, Host).where(Node.run_id == Run.id)
+_OF_RUN: dict[str, SQLColumnExpression[Any]] = {
+    "run_id": Run.id,
+    "experiment": Experiment.name,
+    "date": RUN_DATE,
+    "user": User.name,
+    "hosts": func.coalesce(_HOSTS.scalar_subquery(), ""),
+    "starred": RUN_IS_STARRED,
+    "baseline": RUN_IS_BASELINE,
+    "matrix": func.nullif(cast(Run.matrix, Text), "{}"),
+    "param": Run.params,
+    "label": Run.labels,
+    **{name: getattr(Run, name) for name in ("title", "state", "created_at", "started_at", "finished_at")},
+}
 
 
 @dataclass(frozen=True)
@@ -69,18 +96,16 @@ def open_table(db: Session, name: TableName, scope: Scope) -> Table:
         numbers = _number_columns(db, scope)
         schema = _WHOLE_RUN | params.schema | labels.schema
         schema |= {name: _NUMBER for ends in numbers.values() for name in ends}
-        frames = _runs(scope, schema, params, labels, numbers)
+        found = _runs(scope, params, labels, numbers)
     else:
         params = Properties.find(db, "param", Trial.params, among(Trial.run_id, scope.run_ids))
         schema = _RUN | _TRIAL | params.schema | labels.schema | _MEASURED[name]
-        frames = _measured(name, scope, _trials(scope, params, labels))
+        found = _measured(name, scope, _trials(scope, params, labels))
     if len(schema) > MAX_COLUMNS:
         raise TooLarge(
             f"This would have {len(schema):,} columns, and {MAX_COLUMNS:,} is the limit. Filter the runs."
         )
-    return Table(
-        schema, (part for frame in frames for part in frame[list(schema)].iter_slices(_ROWS_AT_ONCE))
-    )
+    return Table(schema, (part for frame in found for part in frame[list(schema)].iter_slices(_ROWS_AT_ONCE)))
 
 
 def _number_name(key: str, unit: str | None, end: str) -> str:
@@ -99,56 +124,47 @@ def _number_columns(db: Session, scope: Scope) -> dict[int, list[str]]:
     return {m.id: [_number_name(m.key, m.unit, end) for end in ("low", "high")] for m in found}
 
 
-def _described(db: Session, run_ids: Sequence[int]) -> dict[int, Json]:
-    runs = listing.described(db, run_ids)
-    for run in runs.values():
-        run.update(run_id=run["id"], date=run["started_at"] or run["created_at"])
-    return runs
-
-
-def _columns(rows: Sequence[Mapping[str, Any]], names: Iterable[str]) -> dict[str, list[Any]]:
-    return {name: [row.get(name) for row in rows] for name in names}
+def _described(db: Session, run_ids: Sequence[int], schema: Schema) -> pl.DataFrame:
+    """In the order of `run_ids`. A run that has been purged meanwhile is left out."""
+    query = select(*(_OF_RUN[name].label(name) for name in schema)).join_from(Run, Experiment).join(Run.user)
+    runs = frames.of_query(db, query.where(among(Run.id, run_ids)), schema)
+    return pl.DataFrame({"run_id": run_ids}).join(runs, on="run_id", maintain_order="left")
 
 
 def _runs(
-    scope: Scope, schema: Schema, params: Properties, labels: Properties, numbers: Mapping[int, list[str]]
+    scope: Scope, params: Properties, labels: Properties, numbers: Mapping[int, list[str]]
 ) -> Iterator[pl.DataFrame]:
-    ranges = select(RunMetric.run_id, RunMetric.metric_id, RunMetric.low, RunMetric.high)
+    ranges = select(*(getattr(RunMetric, name) for name in _RANGE))
     for run_ids in batches(scope.run_ids, _RUNS_AT_ONCE):
         with transaction() as db:
-            by_id = _described(db, run_ids)
-            measured = db.connection().execute(ranges.where(_is_shown(scope, by_id))).all()
-        for run_id, metric_id, *ends in measured:
-            if names := numbers.get(metric_id):  # else it was measured after the columns were found
-                by_id[run_id].update(zip(names, ends, strict=True))
-        runs = list(by_id.values())
-        for run in runs:
-            run.update(hosts=",".join(run["hosts"]), matrix=as_text(run["matrix"]) if run["matrix"] else None)
-        columns = params.columns([run["params"] for run in runs])
-        columns |= labels.columns([run["labels"] for run in runs])
-        columns |= _columns(runs, schema.keys() - columns.keys())
-        yield pl.DataFrame({name: columns[name] for name in schema}, schema, strict=False)
+            runs = _described(db, run_ids, _WHOLE_RUN | params.nested | labels.nested)
+            measured = frames.of_query(db, ranges.where(_is_shown(scope, run_ids)), _RANGE)
+        by_metric = measured.partition_by("metric_id", as_dict=True)
+        ends = (
+            runs[["run_id"]]
+            .join(by_metric.get((metric_id,), measured.clear()), "run_id", "left", maintain_order="left")
+            .select(pl.col("low").alias(low), pl.col("high").alias(high))
+            for metric_id, (low, high) in numbers.items()
+        )
+        yield labels.spread(params.spread(runs)).hstack([column for some in ends for column in some])
 
 
 def _trials(scope: Scope, params: Properties, labels: Properties) -> Iterator[pl.DataFrame]:
-    for run_ids in batches(scope.run_ids, _RUNS_AT_ONCE):
+    for run_ids in batches(scope.run_ids, _RUNS_WITH_TRIALS_AT_ONCE):
         with transaction() as db:
-            runs = _described(db, run_ids)
-            trials = scope.trials_of(db, list(runs))
+            runs = labels.spread(_described(db, run_ids, _RUN | labels.nested))
+            trials = scope.trials_of(db, run_ids)
         for some in batches(trials, _TRIALS_AT_ONCE):
-            rows: list[Json] = [
-                runs[trial.run_id] | trial._asdict() | {"trial_id": trial.id} for trial in some
-            ]
-            columns = _columns(rows, _RUN | _TRIAL) | params.columns([row["params"] for row in rows])
-            columns |= labels.columns([row["labels"] for row in rows])
-            yield pl.DataFrame(columns, _RUN | _TRIAL | params.schema | labels.schema, strict=False)
+            rows = (orjson.dumps(t._asdict() | {"trial_id": t.id, "param": t.params}) for t in some)
+            frame = frames.of_json(b"\n".join(rows), {"run_id": _INTEGER} | _TRIAL | params.nested)
+            yield params.spread(frame).join(runs, on="run_id", maintain_order="left")
 
 
-def _measured(name: TableName, scope: Scope, frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+def _measured(name: TableName, scope: Scope, of_trials: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     if name == "trials":
-        yield from frames
+        yield from of_trials
         return
-    for trials in frames:
+    for trials in of_trials:
         ids = (trials if scope.all_trials else trials.filter(state="succeeded"))["trial_id"].to_list()
         for values in _scalars(scope, ids) if name == "scalars" else _packed(name, scope, ids):
             yield trials.join(values, on="trial_id", maintain_order="left_right")
@@ -165,15 +181,11 @@ def _with_metrics(values: pl.DataFrame, stored: Mapping[int, StoredMetric]) -> p
 
 
 def _scalars(scope: Scope, trial_ids: list[int]) -> Iterator[pl.DataFrame]:
-    schema = _KEYS | {"value": _NUMBER}
-    # A column at a time: making an object of each row would take longer than all the rest.
-    order = StoredScalar.trial_id, StoredScalar.position
-    query = select(*(func.array_agg(aggregate_order_by(getattr(StoredScalar, n), *order)) for n in schema))
+    query = select(*(getattr(StoredScalar, name) for name in _SCALAR))
     with transaction() as db:
-        columns = db.execute(query.where(_wanted(StoredScalar, scope, trial_ids))).one()
-        values = pl.DataFrame([column or [] for column in columns], schema, orient="col")
+        values = frames.of_query(db, query.where(_wanted(StoredScalar, scope, trial_ids)), _SCALAR)
         stored = metrics.by_id(db, values["metric_id"].unique().to_list())
-    yield _with_metrics(values, stored)
+    yield _with_metrics(values.sort("position").drop("position"), stored)
 
 
 def _packed(name: TableName, scope: Scope, trial_ids: list[int]) -> Iterator[pl.DataFrame]:
