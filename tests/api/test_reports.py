@@ -94,11 +94,12 @@ def test_a_pin_gives_what_its_view_gives_and_cites_its_runs(tailbook, runs):
         "layers": {"select": [runs[0]]},
     }
     texts = [ok(tailbook.api.post("/pin", json={"view": v, "query": q}))["text"] for v, q in views.items()]
-    linked = seeded(1)
-    report = create(tailbook, "\n".join([*texts, f"[also](/runs/{linked})"]))
+    linked, compared = seeded(1), seeded(1)
+    links = f"[also](/runs/{linked}), {tailbook.url}/compare?run={linked}&run={compared}%3A%40cell%3D1"
+    report = create(tailbook, "\n".join([*texts, links]))
     for (view, query), found in zip(views.items(), resolved(tailbook, report), strict=True):
         assert found[view] == ok(tailbook.api.get(f"/{view}", params=query))
-    assert report["run_ids"] == [*runs, swept, linked]
+    assert report["run_ids"] == [*runs, swept, linked, compared]
     citing = ok(tailbook.api.get("/reports", params={"run": linked}))["items"]
     assert [one["id"] for one in citing] == [report["id"]]
 

@@ -52,8 +52,7 @@ class Pin:
     @property
     def selectors(self) -> list[Selector]:
         """Those that can be read. The view itself explains the others."""
-        texts = (text for name in _SELECTING for text in self.query.get(name, []))
-        return [selector for text in texts if (selector := _selector(text))]
+        return readable(text for name in _SELECTING for text in self.query.get(name, []))
 
     def confined_to(self, runs: Mapping[str, list[int]]) -> Self:
         """The pin with no selector that could find other runs than those given for it."""
@@ -76,6 +75,10 @@ def selectors_in(pin_texts: Iterable[str]) -> list[Selector]:
         with suppress(BadInput):  # such a pin is drawn as its explanation, and selects nothing
             selectors += Pin.parse(text).selectors
     return selectors
+
+
+def readable(selector_texts: Iterable[str]) -> list[Selector]:
+    return [selector for text in selector_texts if (selector := _selector(text))]
 
 
 def _selector(text: str) -> Selector | None:

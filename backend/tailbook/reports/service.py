@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from urllib.parse import parse_qs
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -124,7 +125,14 @@ def _with_line_feeds(text: str) -> str:
 
 
 def _cited_runs(content: Sequence[prose.Node]) -> list[int]:
-    pinned = {run_id for one in pins.selectors_in(prose.pin_texts(content)) for run_id in one.run_ids}
-    own_address = settings().public_url
-    pages = (_RUN_PAGE.match(n.href.removeprefix(own_address)) for n in prose.walk(content) if n.href)
-    return sorted(pinned | {int(page[1]) for page in pages if page})
+    linked = (text for node in prose.walk(content) if node.href for text in _linked_selectors(node.href))
+    selectors = pins.selectors_in(prose.pin_texts(content)) + pins.readable(linked)
+    return sorted({run_id for selector in selectors for run_id in selector.run_ids})
+
+
+def _linked_selectors(address: str) -> list[str]:
+    page = address.removeprefix(settings().public_url).partition("#")[0]
+    if run := _RUN_PAGE.match(page):
+        return [run[1]]
+    path, _, query = page.partition("?")
+    return parse_qs(query).get("run", []) if path == "/compare" else []
