@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from tailbook.runs.models import Run, RunState
 from tailbook.upkeep import status
-from tailbook.upkeep.presence import Kind
+from tailbook.upkeep.models import Kind
 
 REQUEST_SECONDS = Histogram(
     "tailbook_request_duration_seconds",

@@ -1,10 +1,31 @@
 from datetime import datetime
+from typing import Literal
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, Text
+from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
 from tailbook.core.database import Base, CreatedAt
 from tailbook.runs.models import Run
+
+Kind = Literal["run-worker", "parse-worker", "scheduler"]
+
+
+class Process(Base):
+    __tablename__ = "processes"
+    # Beats then never flush a disk, which may be the one that a run on `local` is measuring.
+    __table_args__ = ({"prefixes": ["UNLOGGED"]},)
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    kind: Mapped[Kind] = mapped_column(Text)
+    machine: Mapped[str]
+    pid: Mapped[int]
+    version: Mapped[str]
+    queues: Mapped[list[str]] = mapped_column(ARRAY(Text))
+    slots: Mapped[int]  # tasks that it can work on at once
+    busy: Mapped[int]
+    started_at: Mapped[CreatedAt]
+    seen_at: Mapped[datetime]
 
 
 class Retention(Base):

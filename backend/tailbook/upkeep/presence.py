@@ -5,41 +5,21 @@ import socket
 import time
 import uuid
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from importlib.metadata import version
-from typing import Literal
 
-from sqlalchemy import Text, delete, func, select
-from sqlalchemy.dialects.postgresql import ARRAY, insert
-from sqlalchemy.orm import Mapped, Session, mapped_column
+from sqlalchemy import delete, func, select
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
 
-from tailbook.core.database import Base, CreatedAt
+from tailbook.upkeep.models import Kind, Process
 
 BEAT_SECONDS = 5
 SILENCE_SECONDS = 20  # after which a process counts as gone
 
-Kind = Literal["run-worker", "parse-worker", "scheduler"]
-
 _OWN_ID = uuid.uuid4().hex
 _VERSION = version("tailbook")
 _next_scheduler_beat = 0.0
-
-
-class Process(Base):
-    __tablename__ = "processes"
-    # Beats then never flush a disk, which may be the one that a run on `local` is measuring.
-    __table_args__ = ({"prefixes": ["UNLOGGED"]},)
-
-    id: Mapped[str] = mapped_column(primary_key=True)
-    kind: Mapped[Kind] = mapped_column(Text)
-    machine: Mapped[str]
-    pid: Mapped[int]
-    version: Mapped[str]
-    queues: Mapped[list[str]] = mapped_column(ARRAY(Text))
-    slots: Mapped[int]  # tasks that it can work on at once
-    busy: Mapped[int]
-    started_at: Mapped[CreatedAt]
-    seen_at: Mapped[datetime]
 
 
 # By the database's clock, since those of the machines may differ.

@@ -14,7 +14,7 @@ from tailbook.hosts.models import Host
 from tailbook.ingest.models import Import
 from tailbook.runs.models import Execution, Node, Run, Trial
 from tailbook.upkeep import presence
-from tailbook.upkeep.presence import Process
+from tailbook.upkeep.models import Process
 
 REDIS_MEND = "Start Redis, or correct TAILBOOK_REDIS_URL. Nothing is lost: the work goes on once it is back."
 

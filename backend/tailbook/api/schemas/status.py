@@ -1,7 +1,7 @@
 from datetime import datetime
 
 from tailbook.api.schemas.base import Schema
-from tailbook.upkeep.presence import Kind
+from tailbook.upkeep.models import Kind
 from tailbook.upkeep.status import Fault, Queue
 
 
