@@ -1,4 +1,5 @@
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -117,3 +118,22 @@ def test_a_host_can_be_renamed_and_removed_and_its_runs_stay(tailbook):
     ok(tailbook.api.delete(f"/hosts/{renamed}"))
     assert tailbook.api.get(f"/hosts/{renamed}").status_code == 404
     assert ok(tailbook.api.get(f"/runs/{run_id}"))["nodes"][0]["host"] == renamed
+
+
+def test_changes_at_once_take_no_name_twice_and_make_no_loop_of_jump_hosts(tailbook):
+    names = [unique("host") for _ in range(2)]
+
+    def add(name):
+        body = {"name": name, "destination": f"a@127.0.0.1:{free_port()}"}
+        return tailbook.api.post("/hosts", json=body).status_code
+
+    def put_behind(name, jump):
+        return tailbook.api.patch(f"/hosts/{name}", json={"jump": jump}).status_code
+
+    with ThreadPoolExecutor(8) as pool:
+        assert sorted(pool.map(add, sorted(names * 4))) == [201] * 2 + [422] * 6
+        for _ in range(5):
+            assert sorted(pool.map(put_behind, names, names[::-1])) == [200, 422]
+            assert [put_behind(name, None) for name in names] == [200, 200]
+    for name in names:
+        ok(tailbook.api.delete(f"/hosts/{name}"))

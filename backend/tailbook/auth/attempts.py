@@ -8,6 +8,7 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from tailbook.auth.models import SignInAttempt
+from tailbook.core.locks import take_turn
 from tailbook.core.settings import settings
 
 WINDOW = timedelta(minutes=15)
@@ -20,8 +21,7 @@ FOR_ADDRESS = 100
 
 def begin(db: Session, email: str, address: str) -> timedelta | None:
     """Counts an attempt before its password is checked, or returns how long to wait for the next."""
-    # One at a time, so that a burst cannot pass the limit together.
-    db.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(SignInAttempt.__tablename__, 0))))
+    take_turn(db, "sign-in attempts")  # so that a burst cannot pass the limit together
     db.execute(delete(SignInAttempt).where(SignInAttempt.created_at <= func.now() - WINDOW))
     attempt = SignInAttempt(account=_account(email), address=_network(address))
     same_account, same_address = (

@@ -11,6 +11,7 @@ from tailbook.auth import audit, tokens, users
 from tailbook.auth.models import Invitation, Role, User
 from tailbook.core.database import now
 from tailbook.core.errors import BadInput, NotFound
+from tailbook.core.locks import take_turn
 
 LIFETIME = timedelta(days=7)
 
@@ -18,6 +19,7 @@ LIFETIME = timedelta(days=7)
 def create(db: Session, email: str | None, role: Role) -> tuple[Invitation, str]:
     """The invitation and its link. It replaces an earlier one for the same address."""
     email = email and email.lower()
+    take_turn(db, "invitations")  # or two at once would both stay, and withdrawing one would leave the other
     if email and users.find(db, email):
         raise BadInput("email", "already has an account")
     db.execute(delete(Invitation).where(Invitation.email.is_not_distinct_from(email)))

@@ -14,6 +14,7 @@ from tailbook.auth.models import Secret, User
 from tailbook.core import encryption
 from tailbook.core.database import now
 from tailbook.core.errors import BadInput, Forbidden, NotFound, in_field
+from tailbook.core.locks import take_turn
 
 
 def usable_by(db: Session, user: User) -> Sequence[Secret]:
@@ -33,6 +34,7 @@ def may_use(user: User, secret: Secret) -> bool:
 
 def save(db: Session, user: User, name: str, value: str, shared: bool, address: str | None = None) -> Secret:
     """The value and the address are only ever saved together, so nobody can send another's key elsewhere."""
+    take_turn(db, f"secret {name}")  # there is no row to lock while it is new
     secret = db.get(Secret, name, with_for_update={"of": Secret}) or Secret(name=name, owner_id=user.id)
     if not _may_change(user, secret):
         raise Forbidden(f"The secret {name} is someone else's. Choose another name.")

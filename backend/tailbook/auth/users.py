@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from tailbook.auth import tokens
 from tailbook.auth.models import Role, User
 from tailbook.core.errors import BadInput, Conflict, NotFound, NotSignedIn
+from tailbook.core.locks import take_turn
 
 _passwords = PasswordHash.recommended()  # Argon2id
 _hashing = Semaphore(2)  # each takes 64 MiB, and strangers can ask for it
@@ -34,6 +35,7 @@ def has_admin(db: Session) -> bool:
 
 
 def create(db: Session, email: str, name: str, password: str | None, role: Role) -> User:
+    take_turn(db, f"account {email.lower()}")
     if find(db, email):
         raise BadInput("email", "already has an account")
     user = User(email=email.lower(), name=name, role=role, password_hash=password and _hash(password))

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import func, select, update
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from tailbook.automation.destinations import DESTINATION, Destination
 from tailbook.automation.models import Channel, Delivery, Topic
 from tailbook.core import encryption
 from tailbook.core.errors import BadInput, Conflict, NotFound
+from tailbook.core.locks import take_turn
 from tailbook.experiments.models import Experiment
 from tailbook.spec.problems import choose_from
 
 CHANNELS = 100
-_NAMING_LOCK = 0x7B05
 
 
 def listed(db: Session) -> Sequence[Channel]:
@@ -30,7 +30,7 @@ def get(db: Session, name: str) -> Channel:
 def create(
     db: Session, name: str, destination: Destination, topics: Sequence[Topic], experiments: Sequence[str]
 ) -> Channel:
-    db.execute(select(func.pg_advisory_xact_lock(_NAMING_LOCK)))
+    take_turn(db, "channels")
     names = db.scalars(select(Channel.name)).all()
     if name in names:
         raise BadInput("name", f"there is a channel {name} already")

@@ -12,6 +12,7 @@ from tailbook.auth.models import User
 from tailbook.automation import messages, outbox, timetable
 from tailbook.automation.models import Outcome, Schedule
 from tailbook.core.errors import BadInput, Conflict, Forbidden, NotFound, Refusal
+from tailbook.core.locks import take_turn
 from tailbook.runs import leases, submission
 from tailbook.runs.models import ACTIVE_STATES, Run
 from tailbook.runs.request import RunRequest
@@ -20,7 +21,6 @@ from tailbook.spec.problems import Invalid
 LABEL = "schedule"
 SCHEDULES = 500
 _FIRINGS_A_TICK = 20
-_NAMING_LOCK = 0x7B04
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ def managed_by(db: Session, user: User, name: str) -> Schedule:
 
 
 def create(db: Session, user: User, name: str, cron: str, zone: str, request: RunRequest) -> Schedule:
-    db.execute(select(func.pg_advisory_xact_lock(_NAMING_LOCK)))
+    take_turn(db, "schedules")
     names = db.scalars(select(Schedule.name)).all()
     if name in names:
         raise BadInput("name", f"there is a schedule {name} already")

@@ -1,24 +1,22 @@
 """Brings the database to the newest schema, and leaves one from a newer Tailbook alone."""
 
 from functools import cache
-from pathlib import Path
 from typing import Literal
 
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
 from tailbook.core.database import engine
 from tailbook.core.errors import Conflict
+from tailbook.core.locks import take_turn
 from tailbook.core.paths import bundled
-
-_MIGRATION_LOCK = 0x7B01
 
 
 def alembic_config() -> Config:
-    scripts: Path = bundled("migrations", in_checkout="migrations")
+    scripts = bundled("migrations", in_checkout="migrations")
     config = Config()
     config.set_main_option("script_location", str(scripts).replace("%", "%%"))
     return config
@@ -46,7 +44,7 @@ def standing(connection: Connection) -> Literal["empty", "older", "current", "ne
 
 def claim(connection: Connection) -> None:
     """Gives the schema to this transaction alone, unless it is of a newer Tailbook."""
-    connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+    take_turn(connection, "schema")
     if standing(connection) == "newer":
         raise Conflict(
             f"The database is from a newer Tailbook (its schema is {revision_of(connection)}, and this one "

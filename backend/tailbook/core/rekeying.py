@@ -34,7 +34,7 @@ def rekey(connection: Connection, old: Key) -> int:
 
 
 def unreadable(connection: Connection, besides: Iterable[str] = ()) -> dict[str, int]:
-    """By `table.column`, how many values neither the current key opens, nor any `besides` it."""
+    """By `table.column`, how many values open with neither the current key nor one of `besides`."""
     keys = [current_key(), *map(Key, besides)]
     return Counter(
         f"{table_name}.{name}"

@@ -54,6 +54,8 @@ class Settings(BaseSettings):
     @field_validator("public_url")
     @classmethod
     def _ready_for_a_path(cls, url: str) -> str:
+        if not re.fullmatch(r"https?://[^\s/?#]+(/[^\s?#]*)?", url):
+            raise ValueError("must be the address that people open, such as https://tailbook.example.com")
         return url.rstrip("/")
 
     @field_validator("oidc_issuer")

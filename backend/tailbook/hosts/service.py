@@ -9,6 +9,7 @@ from tailbook.auth import users
 from tailbook.auth.models import User
 from tailbook.core import encryption
 from tailbook.core.errors import BadInput, Conflict, Forbidden, NotFound
+from tailbook.core.locks import take_turn
 from tailbook.hosts import keys
 from tailbook.hosts.models import LOCAL, Host
 from tailbook.spec.problems import choose_from
@@ -62,6 +63,7 @@ def change(db: Session, host: Host, settings: Mapping[str, Any]) -> None:
 
 
 def archive(db: Session, host: Host) -> None:
+    take_turn(db, "hosts")
     if behind := db.scalars(select(Host.name).where(Host.jump_id == host.id, ~Host.archived)).all():
         raise Conflict(f"{host.name} is the jump host of {', '.join(behind)}. Change those first.")
     host.archived = True
@@ -134,6 +136,7 @@ def note_machine(db: Session, host: Host, boot_id: str) -> None:
 
 
 def _apply(db: Session, host: Host, settings: Mapping[str, Any]) -> None:
+    take_turn(db, "hosts")  # or two changes at once could take one name, or make a loop of jump hosts
     for field, value in settings.items():
         match field:
             case "name":

@@ -4,10 +4,11 @@ import hashlib
 import json
 
 from pydantic import BaseModel
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from tailbook.core.errors import Conflict
+from tailbook.core.locks import take_turn
 from tailbook.runs.models import Run
 
 
@@ -16,8 +17,7 @@ def digest_of(request: BaseModel) -> bytes:
 
 
 def earlier(db: Session, user_id: int, key: str, digest: bytes) -> Run | None:
-    # A second request with this key waits here for the first to commit.
-    db.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(key, user_id))))
+    take_turn(db, f"idempotency key {user_id} {key}")  # a second request waits for the first to commit
     run = db.scalar(select(Run).where(Run.user_id == user_id, Run.idempotency_key == key))
     if run and run.request_digest != digest:
         raise Conflict(f"That Idempotency-Key was used for run {run.id}, with a different request.")

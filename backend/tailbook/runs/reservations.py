@@ -4,14 +4,13 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import func, or_, select, update
+from sqlalchemy import or_, select, update
 from sqlalchemy.orm import Session
 
+from tailbook.core.locks import take_turn
 from tailbook.hosts.models import Host
 from tailbook.runs import leases
 from tailbook.runs.models import Execution, Node
-
-_RESERVATION_LOCK = 0x7B02
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def ahead_of(all_claims: list[Claim], run_id: int) -> Iterator[Claim]:
 
 def is_blocked(db: Session, run_id: int) -> bool:
     """The answer holds until the transaction ends."""
-    db.execute(select(func.pg_advisory_xact_lock(_RESERVATION_LOCK)))
+    take_turn(db, "reservations")
     return any(ahead_of(claims(db), run_id))
 
 
@@ -72,7 +71,7 @@ def reserve(execution: Execution) -> None:
 
 def release(db: Session, run_id: int, keep: frozenset[int] = frozenset()) -> None:
     """Frees the run's hosts, but for the nodes in `keep`, and wakes the runs whose turn has come."""
-    db.execute(select(func.pg_advisory_xact_lock(_RESERVATION_LOCK)))
+    take_turn(db, "reservations")
     db.execute(update(Node).where(Node.run_id == run_id, Node.id.not_in(keep)).values(held=False))
     remaining = claims(db)
     waiting = {claim.run_id for claim in remaining if claim.kind == "waiting"}
