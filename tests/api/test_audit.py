@@ -2,6 +2,7 @@ import json
 
 from tests.harness.people import anonymous, signed_in, token_of
 from tests.harness.runs import ok, spec_text, succeed, unique
+from tests.harness.seeding import seed_run, trial
 
 
 def entries(tailbook, **query):
@@ -50,3 +51,15 @@ def test_an_import_is_logged_with_its_run_whether_a_worker_or_the_request_reads_
     body = {"experiment": unique("audited"), "text": "tailbook: throughput=1 ops/s\n"}
     ids = [ok(tailbook.api.post("/imports", json=body))["id"] for _ in range(2)]
     assert [entry["details"]["run"] for entry in entries(tailbook, text=body["experiment"])] == ids
+
+
+def test_an_entry_says_which_spec_was_saved_and_which_runs_were_changed(tailbook):
+    ids = [seed_run(trial({"audited.iops": 1})) for _ in range(2)]
+    with signed_in(tailbook, "member") as browser:
+        pushed = ok(browser.post("/experiments", json={"source": spec_text("measure: [{run: 'true'}]")}))
+        ok(browser.post("/baselines", json={"run_id": ids[0]}))
+        ok(browser.patch("/runs", json={"ids": ids * 150, "starred": True}))
+        _, saved, pinned, starred = (one["details"] for one in entries(tailbook, user=browser.user["email"]))
+    assert (saved["experiment"], saved["version"]) == (pushed["name"], 1)
+    assert pinned["run_id"] == ids[0]
+    assert starred == {"ids": ids * 150, "starred": True}

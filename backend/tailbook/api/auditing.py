@@ -15,11 +15,12 @@ from tailbook.api import scopes
 from tailbook.auth import audit
 from tailbook.core.database import Base, Json, transaction
 from tailbook.core.errors import Forbidden, NotSignedIn
+from tailbook.results.history.curation import MAX_RUNS
 
 # Of any other field only the name is kept, so a new route cannot leak a secret here by default.
 _SHOWN_FIELDS = {
-    *("name", "title", "email", "role", "scope", "expires_in_days", "experiment", "version", "runs", "state"),
-    *("destination", "jump", "queue", "people", "fingerprint", "cron", "zone", "topics"),
+    *("name", "title", "email", "role", "scope", "expires_in_days", "experiment", "version", "state"),
+    *("ids", "run_id", "destination", "jump", "queue", "people", "fingerprint", "cron", "zone", "topics"),
 }
 _VALUE_CHARACTERS = 500
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -71,11 +72,10 @@ def _may_show(name: str, value: object) -> bool:
     if name not in _SHOWN_FIELDS:
         return False
     items = value if isinstance(value, list) else [value]
-    return len(json.dumps(items)) <= _VALUE_CHARACTERS and all(
-        (isinstance(item, int) and abs(item) < 2**53)
-        or (isinstance(item, str) and not _UNSTORABLE.search(item))
-        for item in items
-    )
+    if all(isinstance(item, int) and abs(item) < 2**53 for item in items):
+        return len(items) <= MAX_RUNS  # as many as one request may change
+    is_text = all(isinstance(item, str) and not _UNSTORABLE.search(item) for item in items)
+    return is_text and len(json.dumps(items)) <= _VALUE_CHARACTERS
 
 
 def _record(entry: audit.Draft, *, refused: bool) -> None:

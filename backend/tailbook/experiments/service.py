@@ -4,6 +4,7 @@ from sqlalchemy import func, select
 from sqlalchemy.dialects.postgresql import distinct_on, insert
 from sqlalchemy.orm import Session
 
+from tailbook.auth import audit
 from tailbook.auth.models import User
 from tailbook.core import blobs
 from tailbook.core.errors import BadInput, Conflict, NotFound
@@ -69,6 +70,7 @@ def push(
     listed = {name: known[name] for name in spec.files}
     check_uploaded(db, listed)
     experiment.archived = False
+    audit.add_details(experiment=spec.name)
     if newest and (newest.source, newest.files) == (source, listed):
         return newest
     if experiment.builtin and author:
@@ -87,6 +89,7 @@ def push(
     )
     db.add(version)
     db.flush()
+    audit.add_details(version=version.number)
     return version
 
 
