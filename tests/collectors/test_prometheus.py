@@ -175,6 +175,14 @@ def test_a_token_goes_under_its_own_address_only(tailbook):
     ]
 
 
+def test_a_query_that_cannot_be_sent_does_not_keep_its_run_from_ending(tailbook):
+    with serving(lambda _: (200, {}, "{}")) as server:
+        settings = {"key": save_key(tailbook.api, "a-token", server.url), "query": "{" * 25_000}
+        observe = [{"use": "prometheus-query", "with": settings}]
+        finished = succeed(tailbook, "measure: [{run: 'true'}]", observe=observe)
+    assert "could not be sent" in warnings(finished["trials"][0])
+
+
 @given(st.lists(st.floats(-1e9, 1e9), min_size=3, max_size=30), st.sampled_from([None, 1]))
 def test_computed_results_keep_their_values_even_with_a_bucket_label(values, indent):
     points = [[1700000000 + 5 * number, repr(value)] for number, value in enumerate(values)]

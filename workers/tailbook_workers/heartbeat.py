@@ -13,12 +13,13 @@ from sqlalchemy.exc import SQLAlchemyError
 from tailbook.core.database import transaction
 from tailbook.core.queue import celery_app
 from tailbook.upkeep import presence
+from tailbook.upkeep.models import Kind
 
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def beating(kind: presence.Kind, queues: Sequence[str], slots: int) -> Iterator[None]:
+def beating(kind: Kind, queues: Sequence[str], slots: int) -> Iterator[None]:
     due, stopping = threading.Event(), threading.Event()
 
     # Celery stops and starts its consumer's steps whenever it loses and regains Redis.

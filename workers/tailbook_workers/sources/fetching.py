@@ -76,6 +76,10 @@ def _try(fetch: Fetch, source: str, settings: Mapping[str, Value], allowed: Acce
         return _Outcome(problem=problem, again_in=backoff, is_failure=True)
     except http.Oversized:
         return _Outcome(problem=f"The reply is over {http.MAX_REPLY_BYTES // 2**20} MiB. Narrow the query.")
+    except Exception as error:
+        # Such as a query too long for a URL. Left to the scheduler, it would be tried for ever, and its run
+        # would never end. The error's text may hold a key.
+        return _Outcome(problem=f"The query could not be sent to {allowed.address} ({type(error).__name__}).")
     waited = time.time() - fetch.step_ended
     excerpt = " ".join(reply.body[:300].replace(b"\0", b" ").decode(errors="replace").split())
     problem = f"{allowed.address} answered with status {reply.status}: {excerpt}"
@@ -136,5 +140,5 @@ def _stored(db: Session, data: bytes) -> blobs.Blob:
     db.add(blob)
     db.flush()
     for start in range(0, len(data), blobs.CHUNK_BYTES):
-        blobs.append(db, blob.id, start, data[start : start + blobs.CHUNK_BYTES])
+        blobs.append(db, blob.id, start, blobs.pack(data[start : start + blobs.CHUNK_BYTES]))
     return blob
