@@ -50,6 +50,19 @@ def test_a_body_past_the_limit_is_refused(tailbook):
     assert tailbook.api.post("/runs", json={"spec": "#" * 3_000_000}).status_code == 413
 
 
+def test_a_misspelt_parameter_is_refused_and_not_ignored(tailbook):
+    gate = tailbook.api.get("/compare", params={"base": 1, "candidate": 1, "treshold": "5%"})
+    upload = tailbook.api.post("/imports/file", params={"experiment": "x", "lable": "a=b"}, content=b"")
+    assert [reply.json()["problems"][0]["field"] for reply in (gate, upload)] == ["treshold", "lable"]
+
+
+def test_a_poll_can_leave_out_the_findings(tailbook):
+    finished = run(tailbook, TRIVIAL + "\nprimary: [custom.throughput]")
+    polled = ok(tailbook.api.get(f"/runs/{finished['id']}", params={"findings": False}))
+    assert finished["findings"]
+    assert polled == finished | {"findings": []}
+
+
 def test_requests_with_one_idempotency_key_make_one_run(tailbook):
     request, headers = (
         {"spec": spec_text(TRIVIAL), "hosts": {"": "local"}},

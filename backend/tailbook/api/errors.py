@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
 from sqlalchemy.exc import DataError, OperationalError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from tailbook.api import wording
 from tailbook.api.schemas.base import ErrorOut
@@ -61,3 +62,13 @@ def add_handlers(app: FastAPI) -> None:
                 "Free some space on the server, and try again.",
             )
         return _reply(503, "The database is not answering. Try again in a moment.")
+
+    @app.exception_handler(ClientDisconnect)
+    async def broken_off(_: Request, __: ClientDisconnect) -> Response:
+        """Nobody reads this, but the log and the metrics would count a fault of the server's."""
+        return _reply(400, "The request broke off before its body was whole.")
+
+    @app.exception_handler(Exception)
+    async def unexpected(_: Request, __: Exception) -> Response:
+        """Starlette raises the error again after this reply, and so Uvicorn still logs it."""
+        return _reply(500, "Tailbook failed at this request. The API's log has the cause.")

@@ -280,7 +280,7 @@ export interface paths {
         };
         /**
          * Get Run
-         * @description To follow a run, ask with `measurements=none`.
+         * @description To follow a run, ask with `measurements=none&findings=false`, which reads none of its results.
          */
         get: operations["get_run"];
         put?: never;
@@ -7590,6 +7590,7 @@ export interface operations {
         parameters: {
             query?: {
                 measurements?: "all" | "scalars" | "none";
+                findings?: boolean;
             };
             header?: never;
             path: {

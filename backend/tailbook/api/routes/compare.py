@@ -14,7 +14,8 @@ from tailbook.api.schemas.compare import (
     SensitivityOut,
     SideOut,
 )
-from tailbook.results import comparisons, exclusions, gate, markdown, repeats, selections, spreadsheet
+from tailbook.results import exclusions, selections
+from tailbook.results.comparing import comparisons, gate, markdown, sensitivity, spreadsheet
 from tailbook.runs import lifecycle, submission
 from tailbook.runs.request import RunRequest
 
@@ -65,7 +66,7 @@ def compare_csv(db: Db, _: Viewer, query: Annotated[CompareQuery, Query()]) -> R
 def detectable_change(db: Db, user: Member, body: RunRequest) -> SensitivityOut:
     """How small a change the request's rounds can detect, by the experiment's history. Saves nothing."""
     with db.begin_nested() as savepoint:
-        found = SensitivityOut.build(repeats.sensitivity(db, submission.resolve(db, user, body)))
+        found = SensitivityOut.build(sensitivity.of(db, submission.resolve(db, user, body)))
         savepoint.rollback()
     return found
 

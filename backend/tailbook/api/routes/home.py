@@ -1,11 +1,8 @@
 from fastapi import APIRouter
-from pydantic import Field
 
 from tailbook.api.dependencies import Db, Viewer
 from tailbook.api.routes.queue import get_queue
-from tailbook.api.schemas.base import Schema
-from tailbook.api.schemas.history import HistoryRow
-from tailbook.api.schemas.runs import QueueEntry
+from tailbook.api.schemas.home import HomeOut
 from tailbook.api.schemas.trends import ChangePointOut
 from tailbook.results.history import listing
 from tailbook.results.history.query import HistoryQuery
@@ -15,12 +12,6 @@ router = APIRouter(tags=["history"])
 
 _SHOWN = 10
 _FINISHED = HistoryQuery(state=["succeeded", "partial", "failed", "cancelled"], sort="finished", limit=_SHOWN)
-
-
-class HomeOut(Schema):
-    running: list[QueueEntry] = Field(description="And waiting, oldest first")
-    finished: list[HistoryRow] = Field(description="The last ten")
-    regressions: list[ChangePointOut] = Field(description="The newest ten that are new or being investigated")
 
 
 @router.get("/home")

@@ -23,9 +23,10 @@ router = APIRouter(tags=["runs"])
 
 Detail = Literal["all", "scalars", "none"]
 _KINDS: dict[Detail, tuple[Kind, ...]] = {"all": get_args(Kind), "scalars": ("scalar",), "none": ()}
+_FINDINGS = (provenance.findings, imports.findings, gathering.of_run)
 
 
-def run_out(db: Db, run: Run, detail: Detail = "none") -> RunOut:
+def run_out(db: Db, run: Run, detail: Detail = "none", *, findings: bool = True) -> RunOut:
     execution = run.execution
     measurements = defaultdict(list)
     for trial_id, document in documents.of_run(db, run.id, _KINDS[detail]):
@@ -47,7 +48,7 @@ def run_out(db: Db, run: Run, detail: Detail = "none") -> RunOut:
         waiting_for=list(reservations.ahead_of(reservations.claims(db), run.id)) if waiting else [],
         nodes=[NodeOut.of(node) for node in run.nodes],
         trials=[TrialOut.build(trial, measurements=measurements[trial.id]) for trial in run.trials],
-        findings=provenance.findings(db, run) + imports.findings(db, run) + gathering.of_run(db, run),
+        findings=[one for of in _FINDINGS for one in of(db, run)] if findings else [],
         parsing=any(trial.parse_due_at for trial in run.trials) or (not execution and run.state == "queued"),
     )
 
@@ -96,9 +97,11 @@ def preview_run(body: RunRequest, user: Member, db: Db) -> Preview:
 
 
 @router.get("/runs/{run_id}", response_model=RunOut)
-def get_run(run_id: RowId, _: Viewer, db: Db, measurements: Detail = "all") -> Response:
-    """To follow a run, ask with `measurements=none`."""
-    body = run_out(db, lifecycle.get(db, run_id)).model_dump(mode="json")
+def get_run(
+    run_id: RowId, _: Viewer, db: Db, measurements: Detail = "all", findings: bool = True
+) -> Response:
+    """To follow a run, ask with `measurements=none&findings=false`, which reads none of its results."""
+    body = run_out(db, lifecycle.get(db, run_id), findings=findings).model_dump(mode="json")
     # A sweep has tens of thousands. Each is encoded at once: as models, or kept as objects for the
     # garbage collector to walk, they would take twice as long.
     by_trial = {trial["id"]: trial["measurements"] for trial in body["trials"]}

@@ -25,6 +25,12 @@ class Request(BaseModel):
     model_config = REQUEST_CONFIG
 
 
+class StrictQuery(BaseModel):
+    """A request's query. A misspelt parameter is refused, since ignoring it would give another answer."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
 class ErrorOut(Schema):
     message: str
     problems: list[Problem] = []

@@ -1,21 +1,21 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
 from tailbook.analysis.differences import Kind
 from tailbook.analysis.rows import Method, Use, Verdict
-from tailbook.api.schemas.base import Request, Schema
+from tailbook.api.schemas.base import Request, Schema, StrictQuery
 from tailbook.api.schemas.results import MetricOut
 from tailbook.measure.units import Unit
-from tailbook.results.comparisons import Comparison
-from tailbook.results.gate import Gate
+from tailbook.results.comparing.comparisons import Comparison
+from tailbook.results.comparing.gate import Gate
 from tailbook.results.selections import Selection
 from tailbook.runs.request import RunRequest
 from tailbook.spec.schema import Value
 
 
-class CompareQuery(BaseModel):
+class CompareQuery(StrictQuery):
     base: str = Field(description="`12`, `12,14,15`, `12:build=old` or `latest:EXPERIMENT:branch=main`.")
     candidate: list[str] = Field(min_length=1, max_length=9)
     primary: list[str] = Field([], max_length=50, description="Metrics that decide, in place of the spec's.")

@@ -1,9 +1,9 @@
 from datetime import UTC, datetime
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from tailbook.api.schemas.base import Request, Schema
+from tailbook.api.schemas.base import Request, Schema, StrictQuery
 from tailbook.api.schemas.results import FindingOut
 from tailbook.api.schemas.runs import ArtifactOut, ParseWarning, RunSummary
 from tailbook.ingest.archives import MAX_FILES
@@ -41,7 +41,7 @@ class ImportRequest(Request):
         return self
 
 
-class FileImportQuery(BaseModel):
+class FileImportQuery(StrictQuery):
     experiment: str
     name: str = "pasted.txt"
     title: str = ""

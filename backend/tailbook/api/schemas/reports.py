@@ -1,9 +1,9 @@
 from datetime import datetime
 from typing import Annotated, Self
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
-from tailbook.api.schemas.base import Request, Schema
+from tailbook.api.schemas.base import Request, Schema, StrictQuery
 from tailbook.api.schemas.compare import ComparisonOut
 from tailbook.api.schemas.layers import LayersOut
 from tailbook.api.schemas.results import Charts
@@ -61,7 +61,7 @@ class ReportEdit(ReportIn):
     based_on: Number = Field(description="The version that was edited. If there is a newer one, 409.")
 
 
-class ReportQuery(BaseModel):
+class ReportQuery(StrictQuery):
     q: str = Field("", max_length=200, description="Each word is in the title or the text.")
     run: Number | None = Field(None, description="Only those that pin or link to this run.")
     trashed: bool = False

@@ -1,9 +1,9 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from tailbook.api.schemas.base import Request, Schema
+from tailbook.api.schemas.base import Request, Schema, StrictQuery
 from tailbook.api.schemas.compare import DifferenceOut
 from tailbook.api.schemas.results import MetricOut
 from tailbook.core import limits
@@ -122,9 +122,7 @@ class ChangePointPage(Schema):
     next_cursor: int | None
 
 
-class ChangePointQuery(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class ChangePointQuery(StrictQuery):
     experiment: Term | None = None
     branch: Term | None = None
     state: list[ChangeState] = Field([], max_length=4)

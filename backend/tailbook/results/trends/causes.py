@@ -4,7 +4,8 @@ from sqlalchemy.orm import Session
 
 from tailbook.analysis.differences import Difference
 from tailbook.core.errors import BadInput, NotFound
-from tailbook.results import circumstances, selections
+from tailbook.results import selections
+from tailbook.results.comparing import circumstances
 from tailbook.results.trends.changes import Change, selector
 
 
