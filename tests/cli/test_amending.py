@@ -1,4 +1,4 @@
-from tailbook.cli.submit import amended
+from tailbook.cli.requests import amended
 
 
 def test_a_parameter_that_is_set_anew_no_longer_chooses_cells():

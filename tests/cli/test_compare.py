@@ -54,9 +54,7 @@ def test_a_wait_says_the_verdict_once_and_leaves_out_rows_that_tell_nothing(
     assert printed.count("is better than") == 1
     assert "custom.latency.p99" in printed
     assert "custom.latency.p50" not in printed
-    assert (
-        "latency.p50" in tailbook.cli("compare", f"{run_id}:rate=1000", f"{run_id}:rate=2000", "--all").stdout
-    )
+    assert "latency.p50" in tailbook.cli("compare", run_id, "--all").stdout
 
 
 def test_single_runs_make_an_inconclusive_gate(document: Document, spec: Spec) -> None:

@@ -1,6 +1,8 @@
 import json
+import re
 from pathlib import Path
 
+from tailbook.cli.tree import command_tree
 from tests.harness.installation import Installation, free_port, run_cli
 
 
@@ -15,6 +17,12 @@ def test_an_address_without_a_server_exits_with_3() -> None:
     result = run_cli("runs", env={"TAILBOOK_URL": url})
     assert result.returncode == 3
     assert result.stderr.startswith(f"No server answers at {url}")
+
+
+def test_help_has_every_command_once_with_its_whole_summary() -> None:
+    listed = re.findall(r"^  ([a-z][a-z-]*)  +(.*)", run_cli("--help", env={"COLUMNS": "80"}).stdout, re.M)
+    assert sorted(name for name, _ in listed) == sorted(command_tree().commands)
+    assert [name for name, summary in listed if summary.endswith("...")] == []
 
 
 def test_json_may_come_first(tailbook: Installation) -> None:

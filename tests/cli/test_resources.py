@@ -87,7 +87,7 @@ def test_a_token_works_until_it_is_revoked(tailbook: Installation, document: Doc
     document("token", "revoke", *(each["id"] for each in document("token", "list") if each["name"] == name))
     refused = tailbook.cli("token", "list", env=remote)
     assert refused.returncode == 2
-    assert "TAILBOOK_TOKEN" in refused.stderr
+    assert "TAILBOOK_TOKEN. The API token is unknown or was revoked." in refused.stderr
 
 
 def test_an_invited_person_joins_and_gets_another_role(

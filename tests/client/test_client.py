@@ -37,6 +37,8 @@ def test_a_sweep_is_submitted_compared_and_read_as_a_frame(book, tmp_path):
     assert sorted(frame["param.rate", "value"].rows()) == [(1, 101), (1, 102), (2, 201), (2, 202)]
     (row,) = (row for row in book.compare(f"{run.id}:rate=1", f"{run.id}:rate=2").rows if row.primary)
     assert (row.n, row.change) == ((2, 2), pytest.approx(0.985, abs=0.001))
+    assert book.compare(f"{run.id}:rate=2", f"{run.id}:rate=1").gate == "failed"
+    assert book.compare(f"{run.id}:rate=2", f"{run.id}:rate=1", threshold="90%").gate == "passed"
 
 
 def test_a_wait_that_times_out_leaves_the_run_going(book):

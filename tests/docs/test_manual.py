@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from typer.core import TyperGroup
 
 from tailbook.api.app import create_app
-from tailbook.cli.main import command_tree
+from tailbook.cli.tree import command_tree
 from tailbook.spec.loading import load
 from tailbook.spec.schema import Spec, Step
 from tests.docs.manual import CHECKOUT, PAGES, named, read

@@ -1,9 +1,8 @@
-import time
 from typing import Annotated
 
 import typer
 
-from tailbook.cli import output, progress
+from tailbook.cli import follow, output, progress
 from tailbook.cli.common import RunId, given, group, server
 from tailbook.cli.files import STANDARD_INPUT
 from tailbook.cli.streams import opened, written_whole
@@ -45,10 +44,8 @@ def import_archive(
     with opened(name) as pieces:
         options = given(experiment=experiment, wait=0)
         reply = server().send("POST", "/archives", content=pieces, params=options, timeout=None)
-    run = reply["run"]
-    while run["parsing"]:
-        time.sleep(0.3)
-        run = server().get(f"/runs/{run['id']}", measurements="none")
+    follow.until_parsed(run_id := reply["run"]["id"])
+    run = server().get(f"/runs/{run_id}", measurements="none")
     said = f"Imported as run {run['id']}" if reply["created"] else f"It is here already, as run {run['id']}"
     warnings = [one["message"] for one in run["findings"] if one["code"] == "differs-from-archive"]
     output.result(reply | {"run": run}, "\n".join([f"{said}: {server().url}/runs/{run['id']}", *warnings]))

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from tailbook.cli import follow, output, progress
+from tailbook.cli import follow, output
 from tailbook.cli.common import BadInput, RunId, group, server
-from tailbook.client.api import save
+from tailbook.cli.streams import save_download
 from tailbook.measure.units import format_value
 
 app = group("Raw outputs, as the tools wrote them.")
@@ -51,9 +51,5 @@ def download(
     with server().download(f"/artifacts/{artifact_id}") as pieces:
         if path is None:
             sys.stdout.buffer.writelines(pieces)
-            return
-        with progress.transfer(path.name, None) as advance:
-            size = save(progress.counted(pieces, advance), path)
-    output.result(
-        {"id": artifact_id, "path": str(path), "size": size}, f"Wrote {format_value(size, 'B')} to {path}."
-    )
+        else:
+            save_download(pieces, path, id=artifact_id)

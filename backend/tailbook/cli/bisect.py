@@ -10,7 +10,7 @@ import typer
 
 from tailbook.analysis import bisection, selectors
 from tailbook.analysis.parameters import as_text
-from tailbook.cli import follow, gate, output, submit
+from tailbook.cli import follow, gate, output, requests
 from tailbook.cli.common import BadInput, Status, Texts, server
 from tailbook.cli.run_view import page
 from tailbook.client.api import Json
@@ -38,16 +38,18 @@ class _Broken(Exception):
 def bisect(
     what: Annotated[str, typer.Argument(metavar="SPEC.yaml|NAME")],
     parameter: Annotated[str, typer.Argument(metavar="PARAMETER")],
-    listed: Annotated[Texts, typer.Argument(metavar="GOOD VALUE... BAD", show_default=False)] = None,
+    listed: Annotated[
+        Texts, typer.Argument(metavar="VALUE", help="From a good one to a bad one.", show_default=False)
+    ] = None,
     from_file: Annotated[
         Path | None,
         typer.Option("--from", metavar="FILE", help="The values, one a line; - is standard input."),
     ] = None,
-    host: submit.Hosts = None,
-    values: submit.Values = None,
-    sweep: submit.Sweeps = None,
-    label: submit.Labels = None,
-    file: submit.Files = None,
+    host: requests.Hosts = None,
+    values: requests.Values = None,
+    sweep: requests.Sweeps = None,
+    label: requests.Labels = None,
+    file: requests.Files = None,
     repeat: Annotated[
         int | None, typer.Option(metavar="N", min=2, help="Rounds in a step: the spec's, and at least 6.")
     ] = None,
@@ -59,16 +61,17 @@ def bisect(
     primary: gate.Primary = None,
     threshold: gate.Threshold = None,
 ) -> None:
-    """Find the first bad value of a parameter, such as a commit, in a list from a good one to a bad one.
+    """Find a parameter's first bad value, such as a commit.
 
-    Exits with 0 once it is found, or if the last is not bad; 1 if a run that it needs fails; 4 if in doubt.
+    The list goes from a good value to a bad one. Exits with 0 once it is found, or if the last is not bad;
+    1 if a run that it needs fails; 4 if in doubt.
     """
     ordered = _ordered(listed or [], from_file)
     gate.Judging(primary=primary, threshold=threshold).prepare()
-    options = submit.requested(host, values, sweep, None, label)
+    options = requests.read_options(host, values, sweep, label=label, file=file)
     if parameter in options["params"] | options["sweep"]:
         raise BadInput(f"{parameter} is what the search varies, so it cannot be in --set or --sweep.")
-    body, spec = submit.request_body(what, options, file)
+    body, spec = requests.body_for(what, options)
     body["labels"] |= {bisection.LABEL: parameter}
     _check(body, parameter, ordered)
     rounds = repeat or max(spec["repeat"], _USUAL_ROUNDS)
@@ -137,7 +140,7 @@ class _Steps:
         self.body.pop("spec", None)
         self.body |= {"experiment": run["experiment"], "version": run["version"]}
         follow.follow(follow.LogPrinter(run["id"], output.note), shows_output=False)
-        return dict(server().get(f"/runs/{run['id']}", measurements="none"))
+        return server().progress(run["id"])
 
 
 def _ordered(listed: list[str], from_file: Path | None) -> list[str]:

@@ -16,8 +16,8 @@ _OBSERVE = re.compile(r"([^@:]+)(?:@([^:]+))?(?::(.*))?", re.DOTALL)
 
 
 @app.command()
-def collectors(name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None) -> None:
-    """List what --observe can use, or show one collector's settings."""
+def collectors(name: Annotated[str | None, typer.Argument(metavar="NAME")] = None) -> None:
+    """List what --observe can use, or show one's settings."""
     known = server().get("/collectors")
     if name is None:
         output.result(known, _print_all)

@@ -4,8 +4,10 @@ from urllib.parse import urlencode
 
 import typer
 
+from tailbook.analysis.wording import format_change
 from tailbook.cli import gate, output
-from tailbook.cli.common import BadInput, RunId, server
+from tailbook.cli.common import BadInput, RunId, Texts, server
+from tailbook.cli.options import shared
 from tailbook.client.api import Json
 from tailbook.measure.units import Unit, format_value
 
@@ -13,43 +15,39 @@ app = typer.Typer()
 
 TrialNumber = Annotated[int, typer.Argument(metavar="TRIAL", min=1, help="Its number within the run.")]
 
-_LEGEND = "* A primary metric, on which the verdict rests. Values are the means that were tested."
+_LEGEND = "* A primary metric, which decides. Values are the means that were tested; `show` gives medians."
+_MOST_OTHER_ROWS = 8
 
 
 @app.command()
+@shared("judging", gate.Judging)
 def compare(
     base: Annotated[str, typer.Argument(metavar="BASE")],
-    candidates: Annotated[list[str], typer.Argument(metavar="CANDIDATE...")],
-    primary: gate.Primary = None,
-    ignore: gate.Ignore = None,
-    threshold: gate.Threshold = None,
-    is_gate: gate.Gate = False,
-    allow_inconclusive: gate.AllowInconclusive = False,
-    markdown: gate.Markdown = False,
-    markdown_file: gate.MarkdownFile = None,
+    candidates: Annotated[Texts, typer.Argument(metavar="CANDIDATE")] = None,
+    *,
+    judging: gate.Judging,
     settle: Annotated[
         bool,
         typer.Option("--settle", help="If inconclusive, submit the interleaved run that would settle it."),
     ] = False,
     every_row: Annotated[
-        bool, typer.Option("--all", help="Also list the other metrics that are not better or worse.")
+        bool, typer.Option("--all", help="List every metric, however many and unchanged.")
     ] = False,
 ) -> None:
     """Say what changed, and how sure that is.
 
     Each side selects trials: 12, 12,14,15, 12:build=old, latest:EXPERIMENT:branch=main or
-    baseline:EXPERIMENT.
+    baseline:EXPERIMENT. A run alone is compared as its spec's `compare` says.
     """
-    judging = gate.Judging(primary, ignore, threshold, is_gate, markdown, markdown_file)
     judging.prepare()
+    base, *candidates = [base, *candidates] if candidates else _own_sides(base)
     comparison = judging.compare(base, candidates)
     judging.save(comparison.get("markdown", ""))
     if settle:
         _settle(comparison)
     for_people = partial(print_comparison, every_row=every_row)
-    output.result(comparison, comparison["markdown"].rstrip() if markdown else for_people)
-    if is_gate:
-        raise typer.Exit(gate.status(comparison, allow_inconclusive))
+    output.result(comparison, comparison["markdown"].rstrip() if judging.prints_markdown else for_people)
+    judging.exit_if_gate(comparison)
 
 
 @app.command()
@@ -72,6 +70,15 @@ def include(run_id: RunId, position: TrialNumber) -> None:
     )
 
 
+def _own_sides(run: str) -> list[str]:
+    if run.isdecimal() and (sides := gate.variant_sides(server().progress(int(run)))):
+        return sides
+    raise BadInput(
+        "Give a second side, as in `12 13` or `12:build=old 12:build=new`. "
+        "Only a run whose spec has `compare` needs none."
+    )
+
+
 def _settle(comparison: Json) -> None:
     """Notes each new run's id in its offer. Submits nothing unless every offer can be run."""
     offers = [each["rerun"] for each in comparison["comparisons"] if each["rerun"]]
@@ -90,15 +97,16 @@ def print_comparison(comparison: Json, *, every_row: bool = False) -> None:
         if position:
             output.say()
         output.say(candidate["sentence"])
-        shown = [row for row in candidate["rows"] if every_row or _is_telling(row)]
+        shown = candidate["rows"] if every_row else _telling(candidate["rows"])
         if rows := [_columns(row, candidate["threshold"]) for row in shown]:
             output.say()
             used = [header for header in rows[0] if any(row[header] for row in rows)]
             output.table(used, ([row[header] for header in used] for row in rows))
             output.say()
         if unshown := len(candidate["rows"]) - len(shown):
+            changed = sum(map(_has_changed, candidate["rows"])) - sum(map(_has_changed, shown))
             output.say(
-                f"Not shown: {output.counted(unshown, 'row')} neither better nor worse; "
+                f"Not shown: {output.counted(unshown, 'row')}, {changed or 'none'} of them better or worse; "
                 "`tailbook compare --all` lists all."
             )
         for remark in _remarks(candidate):
@@ -112,9 +120,14 @@ def print_comparison(comparison: Json, *, every_row: bool = False) -> None:
     output.say(f"Charts: {server().url}/compare?{query}")
 
 
-def _is_telling(row: Json) -> bool:
+def _telling(rows: list[Json]) -> list[Json]:
     """With collectors there are dozens of other rows, which would push the verdict off the screen."""
-    return bool(row["primary"]) or row["verdict"] in ("better", "worse")
+    others = [row for row in rows if not row["primary"] and _has_changed(row)]
+    return [row for row in rows if row["primary"]] + others[:_MOST_OTHER_ROWS]
+
+
+def _has_changed(row: Json) -> bool:
+    return row["verdict"] in ("better", "worse")
 
 
 def _benchstat_cells(line: Json, unit: Unit | None) -> list[str]:
@@ -132,8 +145,8 @@ def _columns(row: Json, usual_threshold: float) -> Json:
         "CELL": row["params"],
         "BASE": format_value(row["base"], row["unit"]),
         "CANDIDATE": format_value(row["candidate"], row["unit"]),
-        "CHANGE": "" if row["change"] is None else f"{row['change']:+.1%}",
-        "95% INTERVAL": row["interval"] and "{:+.1%} to {:+.1%}".format(*row["interval"]),
+        "CHANGE": "" if row["change"] is None else format_change(row["change"]),
+        "95% INTERVAL": row["interval"] and " to ".join(map(format_change, row["interval"])),
         "N": "{}+{}".format(*row["n"]),
         "P": "" if row["p"] is None else f"{row['p']:.2g}",
         "THRESHOLD": "" if row["threshold"] == usual_threshold else f"{row['threshold'] * 100:g}%",
@@ -143,6 +156,7 @@ def _columns(row: Json, usual_threshold: float) -> Json:
 
 def _remarks(candidate: Json) -> list[str]:
     rows, rerun = candidate["rows"], candidate["rerun"]
+    is_on_offer = bool(rerun and rerun["request"] and "run_id" not in rerun)
     return [
         *([_LEGEND] if any(row["primary"] for row in rows) else []),
         *(f"Missing primary metric: {metric}" for metric in candidate["missing_primary"]),
@@ -155,5 +169,5 @@ def _remarks(candidate: Json) -> list[str]:
         *(f"Caution: {finding['message']}" for finding in candidate["findings"]),
         *candidate["notes"],
         *(each["sentence"] for each in candidate["excluded"]),
-        *([rerun["message"] + " --settle submits it." * bool(rerun["request"])] if rerun else []),
+        *([rerun["message"] + " --settle submits it." * is_on_offer] if rerun else []),
     ]

@@ -13,10 +13,8 @@ from tailbook.client.api import Json, segment
 app = typer.Typer()
 baselines = group("The run that baseline:EXPERIMENT selects.")
 views = group("Filters, columns and an order, saved under a name.")
-app.add_typer(baselines, name="baseline")
-app.add_typer(views, name="view")
 
-RunIds = Annotated[list[int], typer.Argument(metavar="RUN...")]
+RunIds = Annotated[list[int], typer.Argument(metavar="RUN")]
 
 
 def _change(run_ids: list[int], done: str, **change: object) -> None:
@@ -100,8 +98,8 @@ def _page(view: Json) -> str:
 @views.command()
 @with_filters
 def save(
-    filters: Json,
     name: Annotated[str, typer.Argument(metavar="NAME")],
+    filters: Json,
     shared: Annotated[bool, typer.Option("--shared", help="Let the whole team see it.")] = False,
 ) -> None:
     """Save a view, in place of your own of that name."""

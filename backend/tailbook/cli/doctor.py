@@ -1,7 +1,6 @@
 import os
 from collections.abc import Iterator
 from dataclasses import asdict
-from importlib.metadata import version
 
 import typer
 
@@ -36,6 +35,8 @@ def _on_this_machine() -> Iterator[Json]:
 
 
 def _from_afar() -> Iterator[Json]:
+    from importlib.metadata import version  # slow to import, and every command imports this module
+
     try:
         status = server().get("/status")
     except Unavailable as error:

@@ -6,11 +6,11 @@ from typing import Annotated, Literal, get_args
 
 import typer
 
-from tailbook.cli import output, progress
+from tailbook.cli import output
 from tailbook.cli.common import BadInput, Texts, repeated, server
 from tailbook.cli.filters import with_filters
-from tailbook.client.api import Json, save
-from tailbook.measure.units import format_value
+from tailbook.cli.streams import save_download
+from tailbook.client.api import Json
 
 app = typer.Typer()
 
@@ -20,14 +20,13 @@ Format = Literal["csv", "json", "parquet"]
 @app.command()
 @with_filters
 def export(
-    filters: Json,
     table: Annotated[
         Literal["runs", "trials", "scalars", "series", "histograms"],
-        typer.Argument(metavar="TABLE", help="runs, trials, scalars, series or histograms."),
+        typer.Argument(metavar="runs|trials|scalars|series|histograms"),
     ],
     select: Annotated[
         Texts,
-        typer.Argument(metavar="[SELECTOR...]", help="Such as 12 or baseline:fio, in place of filters."),
+        typer.Argument(metavar="SELECTOR", help="Such as 12 or baseline:fio, in place of filters."),
     ] = None,
     path: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Else standard output.")
@@ -38,6 +37,8 @@ def export(
         bool, typer.Option("--all-trials", help="Measurements of failed, invalid and excluded trials too.")
     ] = False,
     limit: Annotated[int | None, typer.Option(metavar="N", help="The first N runs; else all.")] = None,
+    *,
+    filters: Json,
 ) -> None:
     """Export results as CSV, JSON or Parquet, in base units."""
     chosen = _format(format, path)
@@ -51,10 +52,8 @@ def export(
     with server().download(f"/export/{table}", **query) as pieces:
         if path is None:
             _print(pieces)
-            return
-        with progress.transfer(path.name, None) as advance:
-            size = save(progress.counted(pieces, advance), path)
-    output.result({"path": str(path), "size": size}, f"Wrote {format_value(size, 'B')} to {path}.")
+        else:
+            save_download(pieces, path)
 
 
 def _print(pieces: Iterator[bytes]) -> None:

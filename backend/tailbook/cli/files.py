@@ -12,7 +12,7 @@ STANDARD_INPUT = "-"
 CHUNK_BYTES = 2 * 2**20
 
 FileNames = Annotated[
-    list[str], typer.Argument(metavar="FILE...", help="Files, folders or archives; - is standard input.")
+    list[str], typer.Argument(metavar="FILE", help="Files, folders or archives; - is standard input.")
 ]
 
 

@@ -1,13 +1,11 @@
 """History's filters as options, which `runs`, `export` and `view save` share."""
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
 from typing import Annotated, Any, Literal
 
 import typer
 
 from tailbook.cli.common import BadInput, Texts, repeated, server
+from tailbook.cli.options import shared
 from tailbook.client.api import Json
 
 
@@ -44,19 +42,7 @@ def _query(
     return (dict(find_view(view)["query"]) if view else {}) | given
 
 
-def with_filters(command: Callable[..., None]) -> Callable[..., None]:
-    """Puts the options in place of the command's parameter `filters`, which gets them as a query."""
-    own, shared = dict(inspect.signature(command).parameters), inspect.signature(_query).parameters
-    del own["filters"]
-
-    @wraps(command)
-    def filtered(**values: Any) -> None:
-        command(filters=_query(**{name: values.pop(name) for name in shared}), **values)
-
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own.values(), *shared.values())]
-    filtered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    filtered.__annotations__ = {each.name: each.annotation for each in parameters}
-    return filtered
+with_filters = shared("filters", _query)
 
 
 def find_view(name: str) -> Json:

@@ -12,6 +12,7 @@ from tailbook.client.api import Json
 
 _ACTIVE = ("queued", "running")
 _OF_COLLECTORS = ("collector", "report", "query")
+_CLAIMS = {"holding": "held by", "quarantined": "quarantined by", "waiting": "wanted first by"}
 _POLL_SECONDS = 0.5
 _PIECE_BYTES = 2**20
 # The run goes on while the server restarts, so the wait does too.
@@ -38,8 +39,12 @@ def streams(job: Json) -> list[Json]:
 
 def trial_numbers(run_id: int) -> dict[int, int]:
     """Each trial's number within its run, which is what people see and type, by its id."""
-    trials = server().get(f"/runs/{run_id}", measurements="none")["trials"]
-    return {trial["id"]: trial["position"] for trial in trials}
+    return {trial["id"]: trial["position"] for trial in server().progress(run_id)["trials"]}
+
+
+def until_parsed(run_id: int) -> None:
+    while server().progress(run_id, _PATIENCE_SECONDS)["parsing"]:
+        time.sleep(_POLL_SECONDS)
 
 
 @dataclass
@@ -111,7 +116,7 @@ class LogPrinter:
 
 
 def waiting_for(claims: list[Json]) -> str:
-    return ", ".join(f"{claim['host']} (run {claim['run_id']}, {claim['kind']})" for claim in claims)
+    return ", ".join(f"{claim['host']} ({_CLAIMS[claim['kind']]} run {claim['run_id']})" for claim in claims)
 
 
 def _doing(run: Json) -> str:
@@ -130,13 +135,13 @@ def _doing(run: Json) -> str:
 
 def follow(logs: LogPrinter, *, shows_output: bool = True) -> None:
     """Returns when the run has ended and all of its output is printed."""
-    server().get(f"/runs/{logs.run_id}", measurements="none")
+    server().progress(logs.run_id)  # a server that is away from the start is not waited for
     server().patience = _PATIENCE_SECONDS
     said = None
     try:
         while True:
             # Read before the logs, so that a run that has ended has nothing more to print.
-            run = server().get(f"/runs/{logs.run_id}", measurements="none")
+            run = server().progress(logs.run_id)
             active = run["state"] in _ACTIVE
             doing = _doing(run)
             if active and doing != said and not progress.is_drawn():

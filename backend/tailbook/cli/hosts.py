@@ -5,31 +5,34 @@ import typer
 
 from tailbook.cli import output
 from tailbook.cli.common import Status, Texts, given, group, pairs, read_text, repeated, server
+from tailbook.cli.options import shared
 from tailbook.client.api import Json, segment
 from tailbook.measure.units import format_value
 
 app = group("The machines that runs use, over SSH.")
 
 DESTINATION = "USER@ADDRESS[:PORT]"
-Jump = Annotated[str | None, typer.Option(metavar="HOST", help="Reach it through this host.")]
-Variables = Annotated[Texts, repeated("--var", "K=V", "A variable for its scripts.")]
-Key = Annotated[Path | None, typer.Option(metavar="FILE", help="A private key, in place of Tailbook's own.")]
-HostKey = Annotated[str | None, typer.Option(metavar="LINE", help="Pin this, not the key first offered.")]
-Queue = Annotated[str | None, typer.Option(metavar="NAME", help="Of the workers that can reach it.")]
-Exec = Annotated[str | None, typer.Option("--exec", metavar="PREFIX", help="Such as 'docker exec -i db'.")]
-AdminOnly = Annotated[bool | None, typer.Option("--admin-only/--all-members", help="Who may run on it.")]
-Allow = Annotated[Texts, repeated("--allow", "EMAIL", "Limit it to admins and these people.")]
 
 
 def _settings(
-    jump: Jump,
-    var: Variables,
-    key: Key,
-    host_key: HostKey,
-    queue: Queue,
-    prefix: Exec,
-    admin_only: AdminOnly,
-    allow: Allow,
+    jump: Annotated[str | None, typer.Option(metavar="HOST", help="Reach it through this host.")] = None,
+    var: Annotated[Texts, repeated("--var", "K=V", "A variable for its scripts.")] = None,
+    key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A private key, in place of Tailbook's own.")
+    ] = None,
+    host_key: Annotated[
+        str | None, typer.Option(metavar="LINE", help="Pin this, not the key first offered.")
+    ] = None,
+    queue: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of the workers that can reach it.")
+    ] = None,
+    prefix: Annotated[
+        str | None, typer.Option("--exec", metavar="PREFIX", help="Such as 'docker exec -i db'.")
+    ] = None,
+    admin_only: Annotated[
+        bool | None, typer.Option("--admin-only/--all-members", help="Who may run on it.")
+    ] = None,
+    allow: Annotated[Texts, repeated("--allow", "EMAIL", "Limit it to admins and these people.")] = None,
 ) -> Json:
     settings = given(
         jump=jump,
@@ -46,20 +49,9 @@ def _settings(
 
 
 @app.command()
-def add(
-    name: str,
-    destination: Annotated[str, typer.Argument(metavar=DESTINATION)],
-    jump: Jump = None,
-    var: Variables = None,
-    key: Key = None,
-    host_key: HostKey = None,
-    queue: Queue = None,
-    prefix: Exec = None,
-    admin_only: AdminOnly = None,
-    allow: Allow = None,
-) -> None:
+@shared("settings", _settings)
+def add(name: str, destination: Annotated[str, typer.Argument(metavar=DESTINATION)], settings: Json) -> None:
     """Add a host, and print the line for its authorized_keys."""
-    settings = _settings(jump, var, key, host_key, queue, prefix, admin_only, allow)
     host = server().post("/hosts", {"name": name, "destination": destination, **settings})
     output.note(
         f"Added {name}. Make sure that this line is in ~/.ssh/authorized_keys of {host['destination']}, "
@@ -69,25 +61,19 @@ def add(
 
 
 @app.command()
+@shared("settings", _settings)
 def change(
     name: str,
-    rename: Annotated[str | None, typer.Option(metavar="NAME")] = None,
-    destination: Annotated[str | None, typer.Option(metavar=DESTINATION)] = None,
-    jump: Jump = None,
-    var: Variables = None,
-    key: Key = None,
-    host_key: HostKey = None,
-    queue: Queue = None,
-    prefix: Exec = None,
-    admin_only: AdminOnly = None,
-    allow: Allow = None,
+    rename: Annotated[str | None, typer.Option(metavar="NAME", help="Its new name.")] = None,
+    destination: Annotated[str | None, typer.Option(metavar=DESTINATION, help="Its new address.")] = None,
+    *,
+    settings: Json,
 ) -> None:
     """Change the settings given.
 
     --var and --allow replace all earlier ones; --jump '' and --exec '' clear theirs.
     """
-    body = given(name=rename, destination=destination)
-    body |= _settings(jump, var, key, host_key, queue, prefix, admin_only, allow)
+    body = given(name=rename, destination=destination) | settings
     output.result(server().send("PATCH", f"/hosts/{segment(name)}", json=body), _print_host)
 
 
@@ -178,7 +164,7 @@ def _print_host(host: Json) -> None:
             "Last check": _last_check(host),
             "Machine": machine(facts),
             "Sudo": {True: "yes", False: "no"}[facts["sudo"]] if "sudo" in facts else None,
-            **{tool: version or "present" for tool, version in facts.get("tools", {}).items()},
+            **{tool: version or "present" for tool, version in sorted(facts.get("tools", {}).items())},
             "Missing tools": facts.get("missing_tools"),
         }
     )

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import sys
-import time
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from tailbook.cli import files, output, progress, run_view
+from tailbook.cli import files, follow, output, progress, run_view
 from tailbook.cli.common import BadInput, RunId, Status, Texts, given, pairs, read_text, repeated, server
 from tailbook.client.api import Json, idempotent
 
@@ -102,7 +101,10 @@ def correct(
     experiment: Annotated[str | None, typer.Option(metavar="NAME")] = None,
     measured: Measured = None,
 ) -> None:
-    """Add to an import's mapping, or replace it with --mapping, and parse it again."""
+    """Correct an import's mapping, and parse it again.
+
+    The options add to the mapping, and --mapping replaces it.
+    """
     imported = server().get(f"/imports/{run_id}")
     mapping = _read_mapping(mapping_file) if mapping_file else imported["mapping"]
     rule = _choices(params, unit, name, column, missing) | given(run=run, trial=trial, drop=drop)
@@ -198,9 +200,7 @@ def _upload(names: list[str]) -> dict[str, str]:
 
 def _wait(run_id: int) -> None:
     output.note(f"Run {run_id} is still being parsed.")
-    server().patience = 60
-    while server().get(f"/runs/{run_id}", measurements="none")["parsing"]:
-        time.sleep(0.5)
+    follow.until_parsed(run_id)
 
 
 def _report(run: Json) -> None:

@@ -13,7 +13,7 @@ from tailbook.cli import output
 from tailbook.cli.common import BadInput, Status, Texts, given, group, repeated, server
 from tailbook.client.api import Json, segment
 
-app = group("Webhooks, Slack and email, on failure, completion or regression. For admins.")
+app = group("Webhooks, Slack and email. For admins.")
 
 On = Annotated[
     Texts, repeated("--on", "TOPIC,…", "failure, completion or regression; at first, not completion.")
@@ -110,7 +110,7 @@ def send_test(name: str) -> None:
 
 @app.command()
 def deliveries(
-    channel: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None,
+    channel: Annotated[str | None, typer.Argument(metavar="NAME")] = None,
     limit: Annotated[int | None, typer.Option(metavar="N")] = None,
 ) -> None:
     """List the recent deliveries, newest first."""

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import TextIO, TypeVar
 
 T = TypeVar("T")
@@ -131,7 +131,12 @@ def moment(timestamp: str | None) -> str:
 
 
 def duration(seconds: float | None) -> str:
-    return "" if seconds is None else str(timedelta(seconds=round(seconds)))
+    if seconds is None:
+        return ""
+    minutes, rest = divmod(max(round(seconds), 1), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
 
 
 def counted(number: int, noun: str) -> str:

@@ -3,12 +3,11 @@ from typing import Annotated
 
 import typer
 
-from tailbook.cli import output
-from tailbook.cli.common import RunId, Texts, group, pairs, read_text, repeated, server
+from tailbook.cli import gate, output
+from tailbook.cli.common import Texts, group, pairs, read_text, server
 from tailbook.client.api import Json
 
-reports = group("Write, export and share reports.")
-notes = group("Read and write notes on a run.")
+app = group("Reports: write, export and share them.")
 
 ReportId = Annotated[int, typer.Argument(metavar="REPORT", min=0)]
 Version = Annotated[int | None, typer.Option(min=1, metavar="N", help="The newest, if left out.")]
@@ -22,30 +21,8 @@ _VERSION_COLUMNS = {
 }
 
 
-@notes.command("add")
-def add_note(run: RunId, text: Annotated[str, typer.Argument(metavar="MARKDOWN")]) -> None:
-    """Add a note to a run."""
-    note = server().post(f"/runs/{run}/notes", {"text": text})
-    output.result(note, f"Added note {note['id']} to run {run}.")
-
-
-@notes.command("list")
-def list_notes(run: RunId) -> None:
-    """Print a run's notes, the oldest first."""
-    found = server().get(f"/runs/{run}/notes")
-    texts = [f"{n['id']}  {n['author']}, {output.moment(n['created_at'])}\n{n['text']}" for n in found]
-    output.result(found, "\n\n".join(texts) or f"Run {run} has no notes.")
-
-
-@notes.command("delete")
-def delete_note(note: Annotated[int, typer.Argument(metavar="NOTE", min=0)]) -> None:
-    """Delete a note of yours."""
-    server().send("DELETE", f"/notes/{note}")
-    output.result({"id": note}, f"Deleted note {note}.")
-
-
-@reports.command("list")
-def list_reports(words: Annotated[Texts, typer.Argument(metavar="[WORD]...")] = None) -> None:
+@app.command("list")
+def list_reports(words: Annotated[Texts, typer.Argument(metavar="WORD")] = None) -> None:
     """List the reports that have these words, the last saved first."""
     found: list[Json] = []
     cursor = None
@@ -54,16 +31,17 @@ def list_reports(words: Annotated[Texts, typer.Argument(metavar="[WORD]...")] = 
         found += page["items"]
         if (cursor := page["next_cursor"]) is None:
             break
-    output.listing(found, {"ID": lambda report: report["id"], **_VERSION_COLUMNS}, "There is no such report.")
+    empty = "No report was found. `tailbook report create FILE.md --title TEXT` makes one."
+    output.listing(found, {"ID": lambda report: report["id"], **_VERSION_COLUMNS}, empty)
 
 
-@reports.command()
+@app.command()
 def create(file: Source, title: Annotated[str, typer.Option(metavar="TEXT")]) -> None:
     """Save a Markdown file as a new report."""
     _print_saved(server().post("/reports", {"title": title, "text": read_text(file)}))
 
 
-@reports.command()
+@app.command()
 def show(report: ReportId, version: Version = None) -> None:
     """Print a report's text, to edit and then save."""
     found = server().get(f"/reports/{report}", version=version)
@@ -71,7 +49,7 @@ def show(report: ReportId, version: Version = None) -> None:
     output.result(found, found["text"].removesuffix("\n"))
 
 
-@reports.command()
+@app.command()
 def save(
     report: ReportId,
     file: Source,
@@ -85,14 +63,17 @@ def save(
     _print_saved(server().send("PUT", f"/reports/{report}", json=body))
 
 
-@reports.command()
+@app.command()
 def pin(
     report: ReportId,
     view: Annotated[str, typer.Argument(metavar="charts|compare|sweep|layers")],
-    query: Annotated[list[str], typer.Argument(metavar="NAME=VALUE...")],
+    query: Annotated[list[str], typer.Argument(metavar="NAME=VALUE")],
     title: Annotated[str, typer.Option(metavar="TEXT")] = "",
 ) -> None:
-    """Add a view to the end of a report, as in: pin 3 compare base=12 candidate=13."""
+    """Add a view to the end of a report.
+
+    As in: pin 3 compare base=12 candidate=13
+    """
     values: dict[str, list[str]] = {}
     for text in query:
         for name, value in pairs("A pin", [text]).items():
@@ -101,13 +82,13 @@ def pin(
     _print_saved(server().post(f"/reports/{report}/append", written))
 
 
-@reports.command()
+@app.command()
 def history(report: ReportId) -> None:
     """List a report's versions."""
     output.listing(server().get(f"/reports/{report}/versions"), _VERSION_COLUMNS, "")
 
 
-@reports.command()
+@app.command()
 def export(
     report: ReportId,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write one HTML file instead.")] = None,
@@ -121,21 +102,21 @@ def export(
         output.result({"markdown": markdown}, markdown.rstrip())
 
 
-@reports.command()
+@app.command()
 def export_comparison(
     base: Annotated[str, typer.Argument(metavar="BASE")],
-    candidates: Annotated[list[str], typer.Argument(metavar="CANDIDATE...")],
+    candidates: Annotated[list[str], typer.Argument(metavar="CANDIDATE")],
     html: Annotated[Path, typer.Option(metavar="FILE")],
-    primary: Annotated[Texts, repeated("--primary", "METRIC", "Judge by this metric.")] = None,
-    ignore: Annotated[Texts, repeated("--ignore", "KEY", "Match cells without this parameter.")] = None,
+    primary: gate.Primary = None,
+    ignore: gate.Ignore = None,
+    threshold: gate.Threshold = None,
 ) -> None:
     """Write a comparison and its charts as one HTML file."""
-    _write(
-        html, server().get("/compare/html", base=base, candidate=candidates, primary=primary, ignore=ignore)
-    )
+    judging = {"primary": primary, "ignore": ignore, "threshold": threshold}
+    _write(html, server().get("/compare/html", base=base, candidate=candidates, **judging))
 
 
-@reports.command()
+@app.command()
 def share(
     report: ReportId,
     name: Annotated[str, typer.Option(metavar="TEXT", help="Whom the link is for.")] = "",
@@ -148,7 +129,7 @@ def share(
     output.result(made, made["link"])
 
 
-@reports.command()
+@app.command()
 def links(report: ReportId) -> None:
     """List a report's share links."""
     columns = {
@@ -161,21 +142,21 @@ def links(report: ReportId) -> None:
     output.listing(server().get(f"/reports/{report}/shares"), columns, "It is not shared.")
 
 
-@reports.command()
+@app.command()
 def revoke(report: ReportId, link: Annotated[int, typer.Argument(metavar="LINK", min=0)]) -> None:
     """Make a share link stop working."""
     server().send("DELETE", f"/reports/{report}/shares/{link}")
     output.result({"id": link}, f"Revoked link {link}.")
 
 
-@reports.command()
+@app.command()
 def trash(report: ReportId) -> None:
     """Put a report in the trash, and revoke its links."""
     server().send("DELETE", f"/reports/{report}")
     output.result({"id": report}, f"Report {report} is in the trash.")
 
 
-@reports.command()
+@app.command()
 def restore(report: ReportId) -> None:
     """Take a report out of the trash."""
     _print_saved(server().post(f"/reports/{report}/restore"))

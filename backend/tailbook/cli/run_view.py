@@ -68,6 +68,8 @@ def _print_table(sweep: Json) -> None:
                 for row, value in enumerate(x["values"])
             ),
         )
+    for note in sweep["notes"]:
+        output.say(note)
 
 
 def print_details(run: Json) -> None:

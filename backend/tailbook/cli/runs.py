@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tailbook.cli import follow, output
-from tailbook.cli.common import BadInput, RunId, Texts, given, pairs, repeated, server
+from tailbook.cli.common import BadInput, RunId, Texts, pairs, repeated, server
 from tailbook.cli.filters import with_filters
 from tailbook.cli.run_view import get_run, print_run, value_range
 from tailbook.client.api import Json
@@ -145,14 +145,21 @@ def queue() -> None:
 @app.command()
 def edit(
     run_id: RunId,
-    title: str | None = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="Its new title.")] = None,
     label: Annotated[Texts, repeated("--label", "K=V", "Set a label; K= removes it.")] = None,
 ) -> None:
     """Change a run's title or labels."""
     changed = pairs("--label", label)
-    labels = server().get(f"/runs/{run_id}", measurements="none")["labels"] | changed
-    kept = {name: value for name, value in labels.items() if changed.get(name) != ""}
-    run = server().send("PATCH", f"/runs/{run_id}", json=given(title=title, labels=kept))
+    if not changed and title is None:
+        raise BadInput("Give --title TEXT or --label K=V.")
+    if changed:
+        # Only those that are named, so that what someone else sets meanwhile stays.
+        added = {name: value for name, value in changed.items() if value}
+        body = {"ids": [run_id], "set_labels": added, "remove_labels": list(changed.keys() - added.keys())}
+        server().send("PATCH", "/runs", json=body)
+    if title is not None:
+        server().send("PATCH", f"/runs/{run_id}", json={"title": title})
+    run = server().get(f"/runs/{run_id}", measurements="none")
     output.result(run, f"Changed run {run_id}.")
 
 

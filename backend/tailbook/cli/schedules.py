@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from tailbook.cli import output, submit
+from tailbook.cli import output, requests, submit
 from tailbook.cli.common import BadInput, given, group, server
 from tailbook.cli.experiments import upload
 from tailbook.client.api import Json, segment
@@ -22,55 +22,41 @@ FromRun = Annotated[int | None, typer.Option(metavar="RUN", min=1, help="Submit 
 
 
 @app.command()
+@requests.with_options
 def add(
     name: str,
     cron: Annotated[str, _CRON],
-    experiment: Annotated[str | None, typer.Argument(metavar="[EXPERIMENT]")] = None,
+    experiment: Annotated[str | None, typer.Argument(metavar="EXPERIMENT")] = None,
     zone: Annotated[str, _ZONE] = "UTC",
     from_run: FromRun = None,
     version: Version = None,
-    host: submit.Hosts = None,
-    values: submit.Values = None,
-    sweep: submit.Sweeps = None,
-    repeat: submit.Repeat = None,
-    label: submit.Labels = None,
-    file: submit.Files = None,
-    observe: submit.Observe = None,
-    title: str | None = None,
-    as_mine: submit.AsMine = False,
+    as_mine: requests.AsMine = False,
+    *,
+    options: Json,
 ) -> None:
     """Schedule a saved experiment, with the options of `tailbook run`, or what an earlier run did."""
     if (experiment is None) == (from_run is None):
         raise BadInput("Give either an experiment's name or --from-run.")
-    options = submit.requested(host, values, sweep, repeat, label, observe, title)
-    request = _changed(_like(from_run) if from_run else {"experiment": experiment}, options, file, version)
-    body = {"name": name, "cron": cron, "zone": zone, "request": submit.vouched(request, as_mine)}
+    request = _changed(_like(from_run) if from_run else {"experiment": experiment}, options, version)
+    body = {"name": name, "cron": cron, "zone": zone, "request": requests.vouched(request, as_mine)}
     output.result(server().post("/schedules", body), _print)
 
 
 @app.command()
+@requests.with_options
 def change(
     name: str,
     cron: Annotated[str | None, _CRON] = None,
     zone: Annotated[str | None, _ZONE] = None,
     from_run: FromRun = None,
     version: Version = None,
-    host: submit.Hosts = None,
-    values: submit.Values = None,
-    sweep: submit.Sweeps = None,
-    repeat: submit.Repeat = None,
-    label: submit.Labels = None,
-    file: submit.Files = None,
-    observe: submit.Observe = None,
-    title: str | None = None,
-    as_mine: submit.AsMine = False,
+    as_mine: requests.AsMine = False,
+    *,
+    options: Json,
 ) -> None:
     """Change when it runs or, if it is yours, what it runs."""
     stored = server().get(_path(name))["request"]
-    options = submit.requested(host, values, sweep, repeat, label, observe, title)
-    request = submit.vouched(
-        _changed(_like(from_run) if from_run else stored, options, file, version), as_mine
-    )
+    request = requests.vouched(_changed(_like(from_run) if from_run else stored, options, version), as_mine)
     body = given(cron=cron, zone=zone, request=None if request == stored else request)
     output.result(server().send("PATCH", _path(name), json=body), _print)
 
@@ -115,7 +101,7 @@ def resume(name: str) -> None:
 def run_now(name: str, wait: submit.Wait = False) -> None:
     """Submit its run now, as its owner."""
     run_id = server().post(f"{_path(name)}/run")["last_run"]["id"]
-    submit.report(server().get(f"/runs/{run_id}", measurements="none"), wait)
+    submit.report(server().progress(run_id), wait)
 
 
 @app.command()
@@ -132,12 +118,12 @@ def _path(name: str) -> str:
 def _like(run_id: int) -> Json:
     # The server gives each run the label of its own schedule.
     request = server().get(f"/runs/{run_id}/request")
-    return submit.amended(request, {"version": None, "labels": {"schedule": ""}})
+    return requests.amended(request, {"version": None, "labels": {"schedule": ""}})
 
 
-def _changed(request: Json, options: Json, file: list[str] | None, version: int | None) -> Json:
+def _changed(request: Json, options: Json, version: int | None) -> Json:
     pinned = {} if version is None else {"version": version or None}
-    return submit.amended(request, options | {"files": upload(submit.paths(file))}) | pinned
+    return requests.amended(request, options | {"files": upload(options["files"])}) | pinned
 
 
 def _next_times(schedule: Json) -> list[str]:
@@ -167,6 +153,8 @@ def _print(schedule: Json) -> None:
             "Parameters": request["params"],
             "Swept": request["sweep"],
             "Rounds": request["repeat"],
+            "Collectors": [observe["use"] for observe in request["observe"]],
+            "Files": list(request["files"]),
             "Labels": request["labels"],
             "Last": _last_result(schedule),
         }

@@ -18,9 +18,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-services = group("Run one part of a server, on a PostgreSQL and Redis of your own.")
-app = typer.Typer()
-app.add_typer(services, name="service")
+app = group("One part of a server, on your own PostgreSQL and Redis.")
 
 Port = Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="Of the pages and the API.")]
 
@@ -32,7 +30,7 @@ class Service(StrEnum):
     SCHEDULER = "scheduler"
 
 
-@services.command()
+@app.command()
 def migrate() -> None:
     """Make or upgrade the tables, and install the built-in experiments. Run it before the others."""
     _adopt_settings()
@@ -42,7 +40,7 @@ def migrate() -> None:
     output.result({"ready": True}, "The database is ready.")
 
 
-@services.command()
+@app.command()
 def api(
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="0.0.0.0 serves other machines.")
@@ -54,7 +52,7 @@ def api(
     _become("tailbook.api.server", host, port, processes)
 
 
-@services.command()
+@app.command()
 def run_worker(
     queues: Annotated[str, typer.Option(metavar="NAME[,NAME…]", help="The hosts' queues.")] = "default",
     concurrency: Annotated[int, typer.Option(min=1, metavar="N", help="Runs at once.")] = 64,
@@ -63,7 +61,7 @@ def run_worker(
     _become("tailbook_workers", "run", f"--queues={queues}", f"--concurrency={concurrency}")
 
 
-@services.command()
+@app.command()
 def parse_worker(
     concurrency: Annotated[int, typer.Option(min=1, metavar="N", help="Trials at once.")] = 2,
 ) -> None:
@@ -71,13 +69,13 @@ def parse_worker(
     _become("tailbook_workers", "parse", f"--concurrency={concurrency}")
 
 
-@services.command()
+@app.command()
 def scheduler() -> None:
     """Wake the work that is due or abandoned."""
     _become("tailbook_workers", "schedule")
 
 
-@services.command()
+@app.command()
 def health(service: Service, port: Port = 8420) -> None:
     """Exit with 0 if this service is alive on this machine, and else with 1."""
     trouble = _api_trouble(port) if service == Service.API else _process_trouble(service)
@@ -86,7 +84,7 @@ def health(service: Service, port: Port = 8420) -> None:
         raise typer.Exit(Status.FAILED)
 
 
-@services.command()
+@app.command()
 def first_admin() -> None:
     """Print a one-time link that creates the first admin."""
     _adopt_settings()
@@ -97,7 +95,7 @@ def first_admin() -> None:
     output.result({"link": link}, link)
 
 
-@services.command()
+@app.command()
 def owner_token() -> None:
     """Print an admin's API token, for when no admin can sign in. It replaces the last one."""
     _adopt_settings()

@@ -1,10 +1,11 @@
-"""Backups and archives as files or pipes."""
+"""What is too large to hold, as files or pipes."""
 
 import os
+import stat
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -12,6 +13,8 @@ from typing import IO
 from tailbook.cli import output, progress
 from tailbook.cli.common import BadInput
 from tailbook.cli.files import CHUNK_BYTES, STANDARD_INPUT
+from tailbook.client.api import save
+from tailbook.measure.units import format_value
 
 
 @contextmanager
@@ -30,6 +33,9 @@ def written_whole(name: str, *, force: bool) -> Iterator[IO[bytes]]:
     if name == STANDARD_INPUT:
         if output.is_json() or sys.stdout.isatty():
             raise BadInput("The output is binary; give a file's name, or redirect standard output.")
+        if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
+            with suppress(PermissionError):  # it is another user's file
+                os.fchmod(sys.stdout.fileno(), 0o600)
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
@@ -49,3 +55,10 @@ def written_whole(name: str, *, force: bool) -> Iterator[IO[bytes]]:
         Path(staged).replace(path)
     finally:
         Path(staged).unlink(missing_ok=True)
+
+
+def save_download(pieces: Iterator[bytes], path: Path, **described: object) -> None:
+    with progress.transfer(path.name, None) as advance:
+        size = save(progress.counted(pieces, advance), path)
+    document = described | {"path": str(path), "size": size}
+    output.result(document, f"Wrote {format_value(size, 'B')} to {path}.")

@@ -13,7 +13,6 @@ from tailbook.measure.units import format_value
 
 app = typer.Typer()
 changes = group("Change points: lasting steps in an experiment's results.")
-app.add_typer(changes, name="change")
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_BARS = 40
@@ -31,14 +30,17 @@ Branch = Annotated[str | None, typer.Option(metavar="NAME", help="Runs with this
 
 @app.command()
 def trends(
-    experiment: Annotated[str | None, typer.Argument(metavar="[EXPERIMENT]")] = None,
+    experiment: Annotated[str | None, typer.Argument(metavar="EXPERIMENT")] = None,
     by: Annotated[str, typer.Option(metavar="AXIS", help="date, or a label such as commit.")] = "date",
     branch: Branch = None,
     metric: Annotated[Texts, repeated("--metric", "METRIC", "Only this primary metric.")] = None,
     param: Annotated[Texts, repeated("--param", "K=V", "Only the cells with this value.")] = None,
     last: Annotated[int, typer.Option(metavar="N", help="So many runs of each line.")] = _MOST_BARS,
 ) -> None:
-    """Show an experiment's primary metrics over time, or list the experiments that have any."""
+    """Show an experiment's primary metrics over time.
+
+    Without one, list the experiments that have results.
+    """
     if experiment is None:
         columns = {
             "EXPERIMENT": lambda one: one["experiment"],
@@ -92,7 +94,7 @@ def show_change(change_id: Annotated[int, typer.Argument(metavar="ID", min=0)]) 
 @changes.command("mark")
 def mark_changes(
     state: Annotated[State, typer.Argument(metavar="STATE", help=", ".join(State))],
-    ids: Annotated[list[int], typer.Argument(metavar="ID...")],
+    ids: Annotated[list[int], typer.Argument(metavar="ID")],
     note: Annotated[str | None, typer.Option(metavar="TEXT", help="Why, or where it is tracked.")] = None,
 ) -> None:
     """Set the state of change points."""

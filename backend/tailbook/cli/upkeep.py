@@ -9,24 +9,26 @@ from typing import Annotated
 
 import typer
 
-from tailbook.cli import output, progress, storage
+from tailbook.cli import output, progress
 from tailbook.cli.common import BadInput, Status, group
 from tailbook.cli.files import STANDARD_INPUT
 from tailbook.cli.streams import opened, written_whole
 from tailbook.measure.units import format_value
 
-keys = group("The secret key, which encrypts hosts' keys and secrets.")
+keys = group("The key that encrypts hosts' keys and secrets.")
 app = typer.Typer()
-app.add_typer(keys, name="key")
-app.add_typer(storage.app, name="storage")
 
 
 @app.command()
 def backup(
     name: Annotated[str, typer.Argument(metavar="FILE", help="- is standard output.")],
     force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+    with_key: Annotated[
+        bool,
+        typer.Option("--with-key", help="Add the secret key. Whoever reads FILE can then reach your hosts."),
+    ] = False,
 ) -> None:
-    """Write the database and the secret key to one private file. The server may be running."""
+    """Write the database to one private file. The server may be running."""
     from tailbook.embedded import reaching, rotation
     from tailbook.upkeep.backups.writing import back_up
 
@@ -43,16 +45,22 @@ def backup(
             size += file.write(piece)
             advance(len(piece))
 
-        held, unreadable = back_up(write, rotation.old_keys(folder))
-    done = f"Backed up {output.counted(held.runs, 'run')} and the secret key ({format_value(size, 'B')})"
+        held, unreadable = back_up(write, rotation.old_keys(folder), with_key=with_key)
+    done = f"Backed up {output.counted(held.runs, 'run')} ({format_value(size, 'B')})"
+    key_place = folder.key_file if folder else "TAILBOOK_SECRET_KEY"
+    key = (
+        "It holds the secret key: whoever can read it can reach your hosts."
+        if with_key
+        else f"The hosts' keys and secrets in it need {key_place}: keep a copy of that apart."
+    )
     if name == STANDARD_INPUT:
-        output.note(f"{done}.")
+        output.note(f"{done}. {key}")
     else:
         document = {"path": name, "size": size, "runs": held.runs, "schema": held.revision}
-        output.result(document, f"{done} to {name}. Whoever can read it can reach your hosts.")
+        output.result(document, f"{done} to {name}. {key}")
     if unreadable:
         output.note(
-            f"But its key does not open {output.counted(sum(unreadable.values()), 'stored value')} "
+            f"But the key does not open {output.counted(sum(unreadable.values()), 'stored value')} "
             f"({', '.join(unreadable)}). Is TAILBOOK_SECRET_KEY the server's?"
         )
         raise typer.Exit(Status.FAILED)
@@ -74,9 +82,11 @@ def restore(
     with _explained("Nothing was restored."), opened(name) as pieces:
         source = Backup(partial(next, pieces, b""))
         with reaching.database("create", output.note):
-            left_out = source.restore(replace=replace)
+            left_out, locked = source.restore(replace=replace)
     if left_out:
         output.note(f"Left out the tables that are not Tailbook's: {', '.join(left_out)}.")
+    if locked:
+        output.note("\n".join(locked))
     runs, moment = source.contents.runs, source.contents.created_at.isoformat()
     output.result(
         {"runs": runs, "backed_up_at": moment},

@@ -46,6 +46,7 @@ def save(pieces: Iterable[bytes], path: Path) -> int:
         with path.open("wb") as file:
             return sum(map(file.write, pieces))
     path = path.resolve()
+    path.parent.stat()  # so that the error names a missing folder, and not the hidden file
     partial = path.with_name(f".{path.name}.part")
     try:
         with partial.open("wb") as file:
@@ -104,17 +105,7 @@ class Client:
         self._http.close()
 
     def get(self, path: str, /, **query: Any) -> Any:
-        return self.get_patiently(self.patience, path, **query)
-
-    def get_patiently(self, patience: float, path: str, /, **query: Any) -> Any:
-        deadline = time.monotonic() + patience
-        while True:
-            try:
-                return self.send("GET", path, params=_given(query))
-            except Unavailable:
-                if time.monotonic() >= deadline:
-                    raise
-                time.sleep(1)
+        return self._get_patiently(self.patience, path, **query)
 
     def post(self, path: str, body: Json | None = None) -> Any:
         return self.send("POST", path, json=body)
@@ -152,6 +143,11 @@ class Client:
         ) as response:
             yield response.iter_bytes()
 
+    def progress(self, run_id: int, patience: float | None = None) -> Json:
+        """The run without its results, which is cheap enough to ask for again and again."""
+        patience = self.patience if patience is None else patience
+        return dict(self._get_patiently(patience, f"/runs/{run_id}", measurements="none", findings=False))
+
     def jobs(self, run_id: int, *, after: int = 0, trial_id: int | None = None) -> Iterator[Json]:
         limit = 1000
         while True:
@@ -160,6 +156,16 @@ class Client:
             if len(page) < limit:
                 return
             after = page[-1]["id"]
+
+    def _get_patiently(self, patience: float, path: str, /, **query: Any) -> Any:
+        deadline = time.monotonic() + patience
+        while True:
+            try:
+                return self.send("GET", path, params=_given(query))
+            except Unavailable:
+                if time.monotonic() >= deadline:
+                    raise
+                time.sleep(1)
 
     @contextmanager
     def _exchange(
@@ -182,5 +188,5 @@ class Client:
         except (ValueError, KeyError, TypeError):
             message = f"{self.url} answered {response.status_code} {response.reason_phrase}."
         if response.status_code == httpx.codes.UNAUTHORIZED:
-            message = f"{self.url} did not accept the token; set TAILBOOK_TOKEN to one that is valid."
+            message = f"{self.url} did not accept TAILBOOK_TOKEN. {message}"
         return Refused(response.status_code, message) if response.is_client_error else Unavailable(message)

@@ -93,6 +93,7 @@ class ComparisonRow(_OfMetric):
 
 class Comparison(_Reply):
     verdict: Verdict
+    gate: Literal["passed", "failed", "inconclusive"]
     sentence: str
     rows: list[ComparisonRow]
     missing_primary: list[str]

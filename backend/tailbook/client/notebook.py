@@ -65,6 +65,7 @@ class Tailbook:
         sweep: Mapping[str, Iterable[Value]] | None = None,
         repeat: int | None = None,
         files: Mapping[str, FilePath] | None = None,
+        observe: Sequence[Json] = (),
         title: str = "",
         labels: Mapping[str, str] | None = None,
         idempotency_key: str | None = None,
@@ -77,6 +78,7 @@ class Tailbook:
             "params": dict(params or {}),
             "sweep": {name: list(values) for name, values in (sweep or {}).items()},
             "repeat": repeat,
+            "observe": list(observe),
             "files": self._upload(files),
             "title": title,
             "labels": dict(labels or {}),
@@ -117,7 +119,7 @@ class Tailbook:
         start = time.monotonic()
         patience = _RESTART_SECONDS if timeout is None else min(timeout, _RESTART_SECONDS)
         while True:
-            found = self.api.get_patiently(patience, f"/runs/{_id(run)}", measurements="none")
+            found = self.api.progress(_id(run), patience)
             if found["state"] not in ("queued", "running") and not found["parsing"]:
                 return self.run(run)
             if timeout is not None and time.monotonic() - start >= timeout:
@@ -128,10 +130,17 @@ class Tailbook:
         self.api.post(f"/runs/{_id(run)}/cancel")
 
     def compare(
-        self, base: Selector, candidate: Selector, *, primary: Texts = (), ignore: Texts = ()
+        self,
+        base: Selector,
+        candidate: Selector,
+        *,
+        primary: Texts = (),
+        ignore: Texts = (),
+        threshold: Texts = (),
     ) -> Comparison:
         sides = {"base": _selector(base), "candidate": _selector(candidate)}
-        return Comparison.model_validate(self.api.get("/compare", **sides, primary=primary, ignore=ignore))
+        reply = self.api.get("/compare", **sides, primary=primary, ignore=ignore, threshold=threshold)
+        return Comparison.model_validate(reply)
 
     def change(
         self,
