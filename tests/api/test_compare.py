@@ -183,7 +183,7 @@ def test_history_says_how_small_a_change_the_rounds_can_detect(tailbook):
 
     name = new_name()
     seed_run(trial({}, "failed"), experiment=name, spec="", facts={})
-    assert ask(6)["sentence"].startswith("Too few repeats")
+    assert ask(6)["sentence"].startswith("Once it has run")
     seed_run(*(trial({"fio.iops": value}) for value in (100, 102) * 3), experiment=name, spec="", facts={})
     # Neighbours differ by 1.98%, and t is 2.571 + 0.920 at five degrees of freedom.
     assert ask(6)["metrics"] == [{"metric": "fio.iops", "change": pytest.approx(0.0286, abs=1e-4)}]

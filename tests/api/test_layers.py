@@ -32,6 +32,11 @@ def test_two_runs_stand_side_by_side_and_beside_a_chosen_reference(tailbook):
     assert [usage["mean"] for usage in reads["usages"]] == pytest.approx([2.5e-3, 7.5e-3])
 
 
+def test_a_trial_without_numbers_may_be_in_two_selections(tailbook):
+    run_id = seed_run(traced_trial(traced()), trial({}))
+    assert len(layers(tailbook, run_id, f"{run_id}:@cell=1")["stacks"]) == 2
+
+
 def test_sweeps_are_explained_by_like_cells(tailbook):
     def sweep(factor):
         return seed_run(traced_trial(traced(), clients=1), traced_trial(traced(factor), clients=64))

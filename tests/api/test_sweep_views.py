@@ -51,6 +51,7 @@ def test_failed_and_excluded_trials_leave_gaps(tailbook):
     assert values(panel) == [pytest.approx(20), None, None]
     assert [point["failed"] for point in panel["points"]] == [0, 1, 0]
     assert "Excluded trials are left out: 1." in found["notes"]
+    assert any(note.startswith("Values are means") for note in found["notes"])
 
 
 def test_selections_are_a_dimension_and_a_run_is_one_sample_among_runs(tailbook):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tailbook.analysis.thresholds import Thresholds
-from tailbook.results import markdown
+from tailbook.results.comparing import markdown
 from tests.harness.runs import ok
 from tests.harness.seeding import seed_run, trial
 
@@ -46,9 +46,9 @@ def sides(tailbook):
 def test_thresholds_decide_the_gate(tailbook, sides, thresholds, gate):
     query = sides | {"threshold": thresholds}
     assert ok(tailbook.api.get("/compare", params=query))["gate"] == gate
-    assert tailbook.api.get("/compare/comment", params=query).text.startswith(
-        f"### Performance gate: {gate}\n"
-    )
+    comment = tailbook.api.get("/compare/comment", params=query).text
+    assert comment.startswith(f"### Performance gate: {gate}\n")
+    assert ("A primary metric is missing" in comment) == ("latensy.p99=50%" in thresholds)
 
 
 @pytest.mark.parametrize("thresholds", [["5"], ["0%"], ["100%"], ["-5%"], ["=5%"], ["a{=5%"], ["5%", "6%"]])
@@ -72,9 +72,12 @@ def test_a_comment_that_github_would_refuse_keeps_its_verdict(tailbook):
         return {"custom.throughput": rate} | {f"custom.{'long_' * 16}{count}": 1 for count in range(550)}
 
     base, candidate = (seed_run(trial(numbers(rate))) for rate in (1000, 900))
-    query = {"base": base, "candidate": candidate}
+    query = {"base": base, "candidate": [candidate] * 6}
     assert len(tailbook.api.get("/compare/markdown", params=query).text) > markdown.COMMENT_CHARACTERS
     comment = tailbook.api.get("/compare/comment", params=query).text
     assert len(comment) < markdown.COMMENT_CHARACTERS
     assert comment.startswith("### Performance gate: inconclusive")
     assert f"{tailbook.url}/compare?run={base}&run={candidate}" in comment
+    usual = tailbook.api.get("/compare/comment", params={"base": base, "candidate": candidate}).text
+    assert "| custom.throughput |" in usual
+    assert "Other metrics (100 of 550" in usual

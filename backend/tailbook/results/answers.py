@@ -1,4 +1,4 @@
-"""A run's answer: the views that its spec's `answer` names, and their sentences."""
+"""A run's answer: the views that its spec's `answer` names, or else its `compare`, and their sentences."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,8 +9,8 @@ from tailbook.analysis import parameters, wording
 from tailbook.analysis.selectors import condition
 from tailbook.analysis.sweeps import Summary
 from tailbook.core.errors import BadInput
-from tailbook.measure.units import format_value
-from tailbook.results import comparisons, selections, summaries
+from tailbook.results import selections, summaries
+from tailbook.results.comparing import comparisons
 from tailbook.results.layers import spikes
 from tailbook.results.layers import view as layers
 from tailbook.results.sweeps import building, cells
@@ -36,7 +36,9 @@ def of_run(db: Session, run: Run) -> list[Answer]:
     if not run.version or not any(trial.state == "succeeded" for trial in run.trials):
         return []
     spec = run.version.spec
-    return [_answer(db, run, spec, view) for view in spec.answer if plan.applies(spec, view, run.params)]
+    has_sides = spec.compare and len(run.matrix.get(spec.compare.by, [])) > 1
+    views = spec.answer or ([AnswerView(view="verdict")] if has_sides else [])
+    return [_answer(db, run, spec, view) for view in views if plan.applies(spec, view, run.params)]
 
 
 def _answer(db: Session, run: Run, spec: Spec, asked: AnswerView) -> Answer:
@@ -119,9 +121,8 @@ def _marked(panel: Panel, mark: str) -> list[str]:
 
 
 def _figures(title: str | None, metrics: list[Measure], values: list[Summary | None]) -> list[str]:
-    said = [
-        f"{metric.name} is {format_value(value.value, metric.unit)}"
-        for metric, value in zip(metrics, values, strict=True)
-        if value is not None
-    ]
-    return [f"{title or 'In this run'}: {wording.listed(said)}."] if said else []
+    found = [(metric, value) for metric, value in zip(metrics, values, strict=True) if value]
+    said = [f"{metric.name} is {metric.shown(value)}" for metric, value in found]
+    # The run's tables show medians.
+    averaged = ", on average over the trials" if any(value.n > 1 for _, value in found) else ""
+    return [f"{title or 'In this run'}: {wording.listed(said)}{averaged}."] if said else []

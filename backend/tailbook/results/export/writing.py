@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from tailbook.results import spreadsheet
+from tailbook.results.comparing import spreadsheet
 from tailbook.results.export.scope import Format
 from tailbook.results.export.tables import Table
 

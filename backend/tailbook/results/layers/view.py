@@ -53,7 +53,7 @@ def build(db: Session, texts: Sequence[str], reference_text: str | None) -> View
     steps = readings.by_trial(db, [trial_id for some in ids for trial_id in some], readings.PLAIN_OR_MEAN)
     stacks, calls = [], []
     for index, (group, trial_ids) in enumerate(zip(groups, ids, strict=True)):
-        mains = [_main_step(steps[trial_id]) for trial_id in trial_ids if trial_id in steps]
+        mains = [_main_step(steps[trial_id]) for trial_id in trial_ids if steps[trial_id]]
         calls.append([found for step in mains if (found := syscalls.counted(step))])
         fio = [
             s for trial_id in trial_ids for s in steps[trial_id] if s not in mains and reference.has_fio(s)

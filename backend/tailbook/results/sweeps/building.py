@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from sqlalchemy.orm import Session
 
 from tailbook.results import selections, summaries
-from tailbook.results.sweeps import cells, choosing, reading
+from tailbook.results.sweeps import cells, choosing, load, tradeoff
 from tailbook.results.sweeps.cells import Cell
 from tailbook.results.sweeps.measures import Measures
 from tailbook.results.sweeps.shapes import Asked, Dimension, Panel, Point, Sweep
 from tailbook.runs.models import ACTIVE_STATES
 
 _MOST_PANELS = 12
+_MEANS = "Values are means, geometric where they can be, so they may differ from the run's medians."
 ONE_SAMPLE = "Each cell has one sample, so noise cannot be told from a difference."
 
 
@@ -37,9 +38,9 @@ def build(db: Session, selectors: Sequence[str], asked: Asked) -> Sweep:
     sweep.panels = _panels(sweep, shown, measures)
     for panel in sweep.panels:
         if sweep.view == "tradeoff":
-            reading.read_tradeoff(sweep, panel)
+            tradeoff.read(sweep, panel)
         elif sweep.view == "load" and x.ordered:
-            reading.read_load(sweep, panel, x)
+            load.read(sweep, panel, x)
     sweep.notes = list(dict.fromkeys([*sweep.notes, *measures.notes, *_cautions(sweep, x, shown)]))
     return sweep
 
@@ -89,6 +90,7 @@ def _cautions(sweep: Sweep, x: Dimension, shown: Sequence[Cell]) -> list[str]:
         f"Failed or invalid trials are left out: {failed}.": failed > 0,
         f"Cells without a value are gaps: {gaps} of {len(points)}.": gaps > 0,
         ONE_SAMPLE: set(sizes) == {1},
+        _MEANS: max(sizes, default=0) > 1,
         "Bands and whiskers are 95% confidence intervals.": max(sizes, default=0) > 1
         and sweep.view not in ("heatmap", "table"),
         "A value from one sample has no interval.": 1 in sizes and max(sizes) > 1,

@@ -6,7 +6,7 @@ from typing import Literal
 
 from tailbook.analysis.parameters import shorten
 from tailbook.analysis.sweeps import Summary
-from tailbook.measure.units import Better, Unit
+from tailbook.measure.units import Better, Unit, format_value
 
 SweepKind = Literal["lines", "heatmap", "table", "load", "tradeoff"]
 Mark = Literal["knee", "collapse", "front", "choice"]
@@ -56,6 +56,9 @@ class Measure:
         """Without the tool, for sentences."""
         return self.metric.removeprefix(f"{self.source}.")
 
+    def shown(self, summary: Summary) -> str:
+        return format_value(summary.value, self.unit)
+
 
 @dataclass
 class Point:
@@ -68,12 +71,21 @@ class Point:
     marks: list[Mark] = field(default_factory=list)
 
 
+Measured = tuple[Point, Summary, Summary]
+
+
 @dataclass
 class Panel:
     label: str
     points: list[Point] = field(default_factory=list)
     sentences: list[str] = field(default_factory=list)
     limit: float | None = None
+
+    @property
+    def measured(self) -> list[Measured]:
+        """In a view of two metrics, the points that have both."""
+        pairs = ((point, point.values[0], point.values[1]) for point in self.points)
+        return [(point, first, second) for point, first, second in pairs if first and second]
 
 
 @dataclass

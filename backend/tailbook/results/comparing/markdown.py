@@ -8,12 +8,13 @@ from tailbook.analysis.verdicts import Row
 from tailbook.analysis.wording import format_change
 from tailbook.core.settings import settings
 from tailbook.measure.units import format_value
-from tailbook.results import commands, gate
-from tailbook.results.comparisons import Comparison
+from tailbook.results.comparing import commands, gate
+from tailbook.results.comparing.comparisons import Comparison
 from tailbook.results.markup import escape, fenced
 
 COMMENT_CHARACTERS = 65_536  # the most that GitHub takes
 
+_MOST_OTHERS = 100  # rows; a traced sweep has thousands, which would crowd the primary ones out of a comment
 _COLUMNS = ("metric", "base", "candidate", "change", "95% interval", "n", "p", "verdict")
 
 
@@ -31,7 +32,8 @@ def comment(comparisons: Sequence[Comparison]) -> str:
         **{"primary": first.primary, "ignore": first.ignore, "threshold": first.threshold},
     }
     page = f"{settings().public_url}/compare?{urlencode(query, doseq=True)}"
-    head = f"### Performance gate: {gate.of(comparisons)}\n\n[Open in Tailbook](<{page}>)"
+    why = "" if all(map(gate.is_judged, comparisons)) else "A primary metric is missing. "
+    head = f"### Performance gate: {gate.of(comparisons)}\n\n{why}[Open in Tailbook](<{page}>)"
     if len(whole := f"{head}\n\n{render(comparisons)}") <= COMMENT_CHARACTERS:
         return whole
     sentences = (f"**{escape(one.sentence)}**" for one in comparisons)
@@ -58,6 +60,8 @@ def _blocks(comparison: Comparison) -> Iterable[str]:
     if clipped := sorted({(dot.run_id, dot.position) for dot in dots}):
         which = ", ".join(f"trial {position} of run {run_id}" for run_id, position in clipped)
         notes.append(f"Clipped as outliers: {which}.")
+    if any(max(row.n) > 1 for row in primary):
+        notes.append("Values are the means that were tested, so they may differ from a run's medians.")
     if notes:
         yield "\n".join(f"- {escape(note)}" for note in notes)
     if comparison.differences:
@@ -69,9 +73,13 @@ def _blocks(comparison: Comparison) -> Iterable[str]:
             for d in comparison.differences
         ]
         yield _table(("what differed", "base", "candidate"), rows)
-    if others := [_cells(row) for row in judgement.rows if not row.primary]:
-        yield f"<details><summary>Other metrics ({len(others)})</summary>"
-        yield _table(_COLUMNS, others)
+    if others := [row for row in judgement.rows if not row.primary]:
+        count = f"{len(others):,}"
+        if len(others) > _MOST_OTHERS:
+            others.sort(key=lambda row: row.verdict not in ("better", "worse"))
+            count = f"{_MOST_OTHERS} of {count}, the changed ones first"
+        yield f"<details><summary>Other metrics ({count})</summary>"
+        yield _table(_COLUMNS, map(_cells, others[:_MOST_OTHERS]))
         yield "</details>"
     if comparison.benchstat:
         yield "<details><summary>As benchstat would say</summary>"

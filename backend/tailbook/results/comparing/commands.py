@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
-from tailbook.results.comparisons import Comparison
+from tailbook.results.comparing.comparisons import Comparison
 
 
 def again(comparisons: Sequence[Comparison]) -> str:

@@ -14,7 +14,8 @@ from tailbook.analysis.settling import settling
 from tailbook.analysis.thresholds import Thresholds
 from tailbook.core.errors import BadInput, in_field
 from tailbook.measure.metric import Metric, MetricPattern
-from tailbook.results import circumstances, exclusions, go_benchmarks, readings, repeats, reruns, selections
+from tailbook.results import exclusions, readings, selections
+from tailbook.results.comparing import circumstances, go_benchmarks, repeats, reruns
 from tailbook.results.selections import Selection
 from tailbook.runs.models import ACTIVE_STATES
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from tailbook.analysis.parameters import as_text
-from tailbook.results.comparisons import Comparison
+from tailbook.results.comparing.comparisons import Comparison
 
 FORMULA = r"^\s*[=+\-@]"
 
