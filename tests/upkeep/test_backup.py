@@ -1,6 +1,8 @@
 """Backups of databases that have a row in every table. `test_moving` has real installations."""
 
 import io
+import stat
+import subprocess
 from functools import partial
 
 import pytest
@@ -10,7 +12,7 @@ from tailbook.core import migrate, rekeying
 from tailbook.core.errors import Refusal
 from tailbook.upkeep.backups.restoring import Backup
 from tailbook.upkeep.backups.writing import back_up
-from tests.harness.installation import run_cli
+from tests.harness.installation import TAILBOOK, clean_environment, run_cli
 from tests.upkeep.databases import (
     KEY,
     OTHER_KEY,
@@ -28,7 +30,7 @@ from tests.upkeep.databases import (
 def backup_of(url, write=None):
     file = io.BytesIO()
     with as_installation(url):
-        back_up(lambda piece: file.write(piece) and write and write(), [])
+        back_up(lambda piece: file.write(piece) and write and write(), [], with_key=True)
     return file.getvalue()
 
 
@@ -58,6 +60,23 @@ def test_every_table_comes_back_as_of_one_moment_under_the_new_key(new_database)
         assert new.scalar(sa.text("INSERT INTO reports (newest) VALUES (0) RETURNING id")) == 2
 
 
+def test_a_backup_is_private_and_leaves_the_key_out_unless_asked(new_database, tmp_path):
+    source, target, path = filled(new_database()), new_database(), tmp_path / "backup"
+    env = {"TAILBOOK_HOME": str(tmp_path), "TAILBOOK_DATABASE_URL": source, "TAILBOOK_SECRET_KEY": KEY}
+    with path.open("wb") as redirected:
+        path.chmod(0o644)
+        subprocess.run(
+            [TAILBOOK, "backup", "-"], env=clean_environment() | env, stdout=redirected, check=True
+        )
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert KEY.encode() not in path.read_bytes()
+    assert KEY.encode() in backup_of(source)
+
+    assert "TAILBOOK_OLD_SECRET_KEY" in restore(target, path.read_bytes()).locked[0]
+    with connected(target) as connection:
+        assert set(opened_by(connection, KEY).values()) == {PLAIN.encode()}
+
+
 def test_an_older_backup_is_migrated(new_database):
     source, target = filled(new_database(), "0001"), new_database()
     restore(target, backup_of(source))
@@ -80,7 +99,7 @@ def test_data_is_replaced_only_on_request_and_by_a_whole_backup(new_database):
         restore(url, data[:-2000], replace=True)
     assert unencrypted(url) == before
 
-    assert restore(url, data, replace=True) == ["not_ours"]
+    assert restore(url, data, replace=True) == (["not_ours"], [])
     assert unencrypted(url) == backed_up
 
 

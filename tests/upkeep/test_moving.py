@@ -61,7 +61,7 @@ def team(tmp_path_factory):
             email = member.user["email"]
         held = held_by(old)
         assert held["pins"]
-        result = old.cli("backup", backup)
+        result = old.cli("backup", backup, "--with-key")
         assert result.returncode == 0, result.stderr
         assert stat.S_IMODE(backup.stat().st_mode) == 0o600
         assert "already running" in old.cli("restore", backup, "--replace").stderr

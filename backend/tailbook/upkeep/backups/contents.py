@@ -31,7 +31,7 @@ class Contents(BaseModel):
     created_at: datetime
     revision: str  # of the schema
     runs: int
-    keys: list[str] = Field(repr=False)  # the secret key, and an old one if a rotation was under way
+    keys: list[str] = Field(repr=False)  # if asked for: the secret key, and the old one during a rotation
     tables: dict[str, list[str]]  # with their columns
     sequences: dict[str, int]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
+from typing import NamedTuple
 
 import zstandard
 from psycopg.sql import SQL, Identifier
@@ -39,6 +40,11 @@ _TRIGGER_FUNCTIONS = text("""
 """)
 
 
+class Restored(NamedTuple):
+    left_out: list[str]  # the backup's tables that are not Tailbook's
+    locked: list[str]  # sentences on the values that stay under a key that the backup lacks
+
+
 class Backup:
     """Reads its beginning at once, so that a wrong file is refused before any database is touched."""
 
@@ -55,8 +61,7 @@ class Backup:
                 "Restore it with that Tailbook, or a later one."
             )
 
-    def restore(self, *, replace: bool) -> list[str]:
-        """Returns the backup's tables that are not Tailbook's, and were left out."""
+    def restore(self, *, replace: bool) -> Restored:
         with engine().begin() as connection:
             contents.allow_slow_pipe(connection)
             migrate.claim(connection)
@@ -75,7 +80,7 @@ class Backup:
             for key in self.contents.keys:
                 rekeying.rekey(connection, Key(key))
             connection.execute(text("ANALYZE"))
-        return sorted(self.contents.tables.keys() - own)
+            return Restored(sorted(self.contents.tables.keys() - own), rekeying.warnings(connection))
 
     def _load(self, connection: Connection, own: list[str]) -> None:
         members = iter(self._reader.advance, None)

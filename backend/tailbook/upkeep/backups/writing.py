@@ -20,8 +20,10 @@ _SEQUENCES = text("""
 """)
 
 
-def back_up(write: Callable[[bytes], object], old_keys: list[str]) -> tuple[Contents, dict[str, int]]:
-    """Also returns how many values, by column, none of the backup's keys opens."""
+def back_up(
+    write: Callable[[bytes], object], old_keys: list[str], *, with_key: bool
+) -> tuple[Contents, dict[str, int]]:
+    """Also returns how many values, by column, none of the installation's keys opens."""
     with engine().connect().execution_options(isolation_level="REPEATABLE READ") as connection:
         if not migrate.revision_of(connection):
             raise Conflict("The database holds no Tailbook, so there is nothing to back up.")
@@ -33,7 +35,7 @@ def back_up(write: Callable[[bytes], object], old_keys: list[str]) -> tuple[Cont
             created_at=now(),
             revision=migrate.revision_of(connection),
             runs=connection.scalar(text("SELECT count(*) FROM runs")),
-            keys=[settings().secret_key.get_secret_value(), *old_keys],
+            keys=[settings().secret_key.get_secret_value(), *old_keys] if with_key else [],
             tables=contents.tables(connection),
             sequences=dict(connection.execute(_SEQUENCES).all()),
         )
