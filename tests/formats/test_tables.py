@@ -81,6 +81,47 @@ def test_equal_parameters_are_samples_and_versions_are_not_numbers() -> None:
     ]
 
 
+@pytest.mark.parametrize(
+    ("header", "metric", "value", "better"),
+    [
+        ("95%", "latency.p95", 12, "lower"),
+        ("read latency 99.9%", "read_latency.p99_9", 12, "lower"),
+        ("p99_9_ms", "latency.p99_9", 0.012, "lower"),
+        ("p9999 (ms)", "latency.p99_99", 0.012, "lower"),
+        ("p100 (ms)", "latency.p100", 0.012, "lower"),
+        ("100%", "latency.p100", 12, "lower"),
+        ("P99 Ms", "latency.p99", 0.012, "lower"),
+        ("CPU %", "cpu", 0.12, None),
+        ("B", "b", 12, None),
+        ("size in B", "size", 12, None),
+        ("errors/s", "error_rate", 12, "lower"),
+        ("Mops/s", "throughput", 12e6, "higher"),
+    ],
+)
+def test_a_header_names_its_metric(header: str, metric: str, value: float, better: str | None) -> None:
+    (cell,) = cells_of(table_of(parsed(f"n,{header}\n1,12\n").blocks[0]), ["n"], {}, {})
+    assert [(m.metric.key, m.value, m.better) for m in cell.samples[0]] == [
+        (f"table.{metric}", value, better)
+    ]
+
+
+@pytest.mark.parametrize("margin", ["", "\t", "> "])
+def test_empty_cells_between_tabs_move_no_number(margin: str) -> None:
+    lines = ["n\ttps\tp99\tlag", "1\t973\t12\t", "\t980\t13\t", "4\t1198\t20\t"]
+    assert sweep("".join(f"{margin}{line}\n" for line in lines), "n") == [
+        (n, [{"throughput": tps, "latency.p99": p99}])
+        for n, tps, p99 in ((1, 973, 12), ("", 980, 13), (4, 1198, 20))
+    ]
+
+
+def test_parameters_are_not_converted() -> None:
+    table = table_of(parsed("delay (ms),bs,buffers,rows,tps\n5,4k,128MB,15K,1\n10,1M,1GB,2M,2\n").blocks[0])
+    assert [cell.params for cell in cells_of(table, columns_of(table)[:4], {}, {})] == [
+        {"delay_ms": 5, "bs": "4k", "buffers": "128MB", "rows": 15000},
+        {"delay_ms": 10, "bs": "1M", "buffers": "1GB", "rows": 2000000},
+    ]
+
+
 def test_sub_columns_share_a_name_and_a_unit() -> None:
     assert sweep("n  latency p50/p99 (ms)  MB/s\n1  1/2  3\n2  4/5  6\n", "n")[1] == (
         2,

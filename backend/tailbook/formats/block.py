@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar, Self
 
 from tailbook.formats.evidence import Basis, Evidence, Figure, Subject
@@ -92,7 +93,7 @@ class Block(ABC):
     ) -> list[Figure]:
         """Nothing without rows."""
         found = Table(
-            **self.subject(name, None, labels, line).described() | {"better": None},
+            **replace(self.subject(name, None, labels, line), better=None).described(),
             columns=tuple(Column(title, unit) for title, unit in columns.items()),
             rows=tuple(map(tuple, rows)),
         )

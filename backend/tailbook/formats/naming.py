@@ -4,7 +4,13 @@ import re
 
 from tailbook.measure.units import Unit, to_base
 
-_PERCENTILE = re.compile(r"p(\d{1,3}(?:\.\d{1,6})?)|(\d{1,3}(?:\.\d{1,6})?)(?:st|nd|rd|th)")
+_PERCENT = r"\d{1,3}(?:\.\d{1,6})?"
+_PERCENTILE = re.compile(rf"p({_PERCENT})|({_PERCENT})(?:st|nd|rd|th)")
+# Other spellings, and how to write each as `p99.9`.
+_SPELLINGS = {
+    re.compile(r"(?<![a-z0-9])p(99)_?(9{1,4}|9?5)(?![a-z0-9.])"): r"p\1.\2",
+    re.compile(r"(?:^|(?<=latency.)|(?<=time.))((?:[5-9]\d|100)(?:\.\d{1,6})?) ?%$"): r"p\1",
+}
 _STATS = {"avg": "mean", "average": "mean", "median": "p50", "pmax": "max", "stdev": "stddev"}
 _STATS |= {stat: stat for stat in ("mean", "min", "max", "stddev")}
 _SHARED_NAMES = {"lat": "latency", "bw": "bandwidth"} | dict.fromkeys(("qps", "tps", "rps"), "throughput")
@@ -29,7 +35,10 @@ def percentile_stat(percent: str) -> str:
 
 def name_and_stat(title: str, unit: Unit | None) -> tuple[str, str | None]:
     """`Read p99` gives read and p99. A bare unit or percentile gets the name that tools share."""
-    words = [word.strip(".") for word in re.findall(r"[a-z0-9.]+", title.lower())]
+    title = title.lower()
+    for spelling, usual in _SPELLINGS.items():
+        title = spelling.sub(usual, title)
+    words = [word.strip(".") for word in re.findall(r"[a-z0-9.]+", title)]
     stats = {word: stat for word in words if (stat := _stat(word))}
     if len(stats) != 1:
         stats = {}
@@ -42,5 +51,4 @@ def name_and_stat(title: str, unit: Unit | None) -> tuple[str, str | None]:
 def _stat(word: str) -> str | None:
     if not (match := _PERCENTILE.fullmatch(word)):
         return _STATS.get(word)
-    percent = match[1] or match[2]
-    return "p99_9" if percent == "999" else percentile_stat(percent)
+    return percentile_stat(match[1] or match[2])

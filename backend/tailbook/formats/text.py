@@ -56,10 +56,13 @@ class Text:
         """Consume the line that `peek` gave."""
         self.skip(self._buffer.index(b"\n", self._position) + 1 - self._position, lines=1)
 
-    def indentation(self) -> int:
-        """The width of the margin that `peek` left out."""
+    def margin(self) -> bytes:
+        """What `peek` left out before the line."""
         line = self._buffer[self._position : self._buffer.index(b"\n", self._position)]
-        return len(line) - len(line.lstrip(b" \t>\r"))
+        return line[: len(line) - len(line.lstrip(b" \t>\r"))]
+
+    def indentation(self) -> int:
+        return len(self.margin())
 
     def behind(self) -> bytes:
         """Some kilobytes that end at the cursor. Their first line is empty, or may be incomplete."""

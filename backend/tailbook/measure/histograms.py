@@ -137,7 +137,8 @@ def nearest_ranks(qs: Floats | float, count: Ints | int) -> Ints:
 def log_linear_edges(buckets: Ints, per_doubling: int) -> Floats:
     """Lower edges as HdrHistogram and fio number them: the first `2 * per_doubling` buckets are one wide."""
     doublings = np.maximum(buckets // per_doubling - 1, 0)
-    return (buckets - per_doubling * doublings) * np.exp2(doublings)
+    edges: Floats = (buckets - per_doubling * doublings) * np.exp2(doublings)
+    return edges
 
 
 def sum_by_key(keys: Ints, counts: Ints) -> tuple[Ints, Ints]:

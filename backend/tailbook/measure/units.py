@@ -88,6 +88,8 @@ def _scale(value: float, factor: Decimal | int) -> float:
 
 
 def _factor(text: str) -> tuple[Decimal, Unit]:
+    if text[:1] in _MULTIPLIERS and text[1:].lower() in ("ops/s", "ops/sec", *_RATES):
+        return Decimal(_MULTIPLIERS[text[0]]), "ops/s"
     amount, slash, per = text.partition("/")
     if not slash:
         if text in _SECONDS:

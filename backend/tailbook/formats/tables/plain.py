@@ -50,17 +50,20 @@ class PlainTable(Block):
         lines = text.ahead(_LINES_TO_JUDGE)
         own = takewhile(lambda line: not self._is_claimed(line), lines[1:])
         shape = shape_of([*lines[:1], *(line for line in own if line.strip(",; \t"))])
+        text.peek()
+        tabs = text.margin().count(b"\t")
         text.advance()
         if not shape:
             self.is_false_start = True
-        elif rows := self._read_rows(text, shape):
+        elif rows := self._read_rows(text, shape, tabs - (shape.header[0] == "")):
             self._finish(shape, rows)
 
     def _is_claimed(self, line: str) -> bool:
         # fio puts a space after each comma of its logs, and a CSV file does not.
         return not re.fullmatch(r"[\d,]+", line) and bool(self.rivals.match(line.encode() + b"\n"))
 
-    def _read_rows(self, text: Text, shape: Shape) -> list[tuple[int, list[str]]]:
+    def _read_rows(self, text: Text, shape: Shape, tabs: int) -> list[tuple[int, list[str]]]:
+        """`tabs` is how far the whole table is indented."""
         rows: list[tuple[int, list[str]]] = []
         is_at_units = shape.has_units_row
         while (line := text.peek()) is not None:
@@ -70,7 +73,7 @@ class PlainTable(Block):
             elif is_filled:
                 if not shape.is_row(line) or self._is_claimed(line):
                     break
-                cells = shape.cells(line)
+                cells = shape.cells(line, text.margin().count(b"\t") - tabs)
                 if not any(map(is_numeric, cells)) and _is_above_rule(text):
                     break
                 rows.append((text.line, cells))
@@ -90,7 +93,7 @@ class PlainTable(Block):
             _sub_columns(name, [cells[index] for cells in whole]) for index, name in enumerate(shape.header)
         ]
         names = _names(shape.header, parts)
-        rows = [self._row(line, cells, parts, shape) for line, cells in lines]
+        rows = [self._row(line, cells, parts) for line, cells in lines]
         samples = [(row, index) for row in rows for index in range(max(map(len, row.cells), default=1))]
         texts = [
             ["".join(row.cells[column][index : index + 1]) if row.cells else "" for row, index in samples]
@@ -113,9 +116,7 @@ class PlainTable(Block):
         table = Table(**described, columns=tuple(columns), rows=tuple(map(tuple, body)))
         self.found.append(Figure(table, Basis.STATED))
 
-    def _row(self, line: int, cells: list[str], parts: list[list[str]], shape: Shape) -> _Row:
-        if shape.separator == "\t":  # empty cells at the end look like trailing space
-            cells = cells + [""] * (len(parts) - len(cells))
+    def _row(self, line: int, cells: list[str], parts: list[list[str]]) -> _Row:
         problem = f"it has {len(cells)} cells for {len(parts)} columns" if len(cells) != len(parts) else None
         columns: list[list[str]] = []
         for cell, names in zip(cells, parts, strict=False):

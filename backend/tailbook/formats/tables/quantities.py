@@ -23,7 +23,11 @@ _GROUPED = {
 _EXPONENTS = {"k": 3, "K": 3, "M": 6, "G": 9, "T": 12}
 _BRACKETED_UNIT = re.compile(r"(.*?) ?[(\[](?:in )?([^()\[\]]+)[)\]]")
 _TRAILING_UNIT = re.compile(r"(.*?(?:,? in |,? |_|\d)|)([^\s_\d]+)")
-_CAPITAL_TIME = re.compile(r"(?<=[(\[_/])(?:[NUM]?S(?:ECS?)?|[NUM]s|Sec|Seconds|SECONDS)(?=[)\]]?$)")
+_CAPITAL_TIME = re.compile(
+    r"(?:(?<=[(\[_/])(?:[NUM]?S(?:ECS?)?|[NUM]s)|(?<=[(\[_/ ])(?:M[Ss]|Sec|Seconds|SECONDS))(?=[)\]]?$)"
+)
+# Outside brackets these are no units: the least, the second of A and B, and a percentile.
+_NAMING_END = re.compile(r"(?<![^\s_\d])min$|(?<!\S)(?<!in )B$|(?<![^\s_])[\d.]+(?:th)? ?%$")
 _MAX_LENGTH = 80
 
 
@@ -79,8 +83,10 @@ def split_unit(header: str) -> tuple[str, str]:
     header = _CAPITAL_TIME.sub(lambda unit: unit[0].lower(), header[-_MAX_LENGTH * 4 :])
     if (match := _BRACKETED_UNIT.fullmatch(header)) and unit_of(match[2]):
         return match[1], match[2]
-    # Unless it stands in brackets, min is the least.
-    if (match := _TRAILING_UNIT.fullmatch(header)) and match[2] != "min" and (unit := unit_of(match[2])):
+    match = None if _NAMING_END.search(header) else _TRAILING_UNIT.fullmatch(header)
+    if match and (unit := unit_of(match[2])):
+        if match[2].lower().startswith("errors/"):  # by its unit alone it would be a throughput
+            return f"{match[1]} error rate".strip(), match[2]
         is_name = unit == "count" or match[2].lower() == "iops"
         return header if is_name else match[1].removesuffix(" in ").rstrip(" ,_"), match[2]
     return header, ""

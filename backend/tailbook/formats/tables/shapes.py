@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tailbook.formats.tables.quantities import unit_of, written
+from tailbook.formats.tables.quantities import split_unit, unit_of, written
 
 MAX_COLUMNS = 200
 MAX_LINE = 8000
@@ -26,8 +26,12 @@ class Shape:
     is_ruled: bool
     has_units_row: bool = False
 
-    def cells(self, line: str) -> list[str]:
+    def cells(self, line: str, indent: int = 0) -> list[str]:
+        """`indent` counts the tabs before the line. Empty cells at its ends look like space around it."""
         cells = _split(line, self.separator)
+        if self.separator == "\t" and (absent := len(self.header) - len(cells)) > 0:
+            before = min(max(indent, 0), absent)
+            return [""] * before + cells + [""] * (absent - before)
         while len(cells) > len(self.header) and not cells[-1]:
             cells.pop()
         return cells
@@ -79,7 +83,8 @@ def shape_of(lines: Sequence[str]) -> Shape | None:
         )
         if has_units:
             header = [
-                name if unit in "-" else f"{name} ({unit})" for name, unit in zip(header, units, strict=True)
+                name if unit in ("", "-", split_unit(name)[1]) else f"{name} ({unit})"
+                for name, unit in zip(header, units, strict=True)
             ]
         shape = Shape(separator, header, is_ruled, has_units)
         rows = []
@@ -125,7 +130,7 @@ def _is_name(cell: str) -> bool:
     is_balanced = cell.count("(") == cell.count(")") and cell.count("[") == cell.count("]")
     is_short = len(cell) <= 80 and len(cell.replace(" / ", "/").split()) <= 8
     is_word = cell == "#" or bool(re.search(r"[^\W\d_]|%", cell))
-    is_value = is_numeric(cell) and not re.fullmatch(r"(?:50|75|9\d)(?:\.\d+)?%", cell)
+    is_value = is_numeric(cell) and not re.fullmatch(r"(?:[5-9]\d|100)(?:\.\d+)?%", cell)
     return (
         is_balanced
         and is_short

@@ -7,7 +7,14 @@ from tailbook.formats.block import better_of
 from tailbook.formats.grouping import Item, Key
 from tailbook.formats.naming import name_and_stat
 from tailbook.formats.tables.layout import AS_WRITTEN, GROUP_MARK, LEADING_COLUMNS
-from tailbook.formats.tables.quantities import decimal_mark, read_column, split_unit, unit_of
+from tailbook.formats.tables.quantities import (
+    DecimalMark,
+    decimal_mark,
+    read_column,
+    split_unit,
+    unit_of,
+    written,
+)
 from tailbook.measure.kinds import Scalar, Table
 from tailbook.measure.metric import Metric, MetricPattern
 from tailbook.measure.units import Better, Unit
@@ -66,13 +73,14 @@ def cells_of(
     measured: dict[str, dict[Metric, list[Scalar | None]]] = {}
     for column in columns:
         group, _, own = column.rpartition(GROUP_MARK)
-        title, header_unit = split_unit(own)
-        read = read_column(texts[column], units.get(column) or units.get(own) or header_unit, mark)
         name = names.get(column) or names.get(own)
         if column in parameters:
             name = name or "_".join(filter(None, name_and_stat(own, None)[::-1]))
-            _add(settings, name, _settings(rows, texts[column], read.values), column)
-        elif any(value is not None for value in read.values):
+            _add(settings, name, _settings(rows, texts[column], mark), column)
+            continue
+        title, header_unit = split_unit(own)
+        read = read_column(texts[column], units.get(column) or units.get(own) or header_unit, mark)
+        if any(value is not None for value in read.values):
             metric = _metric(table, name, title, read.unit)
             scalars = [
                 None if value is None else _scalar(table, metric, read.unit, row.line, value)
@@ -107,8 +115,20 @@ def _rows(table: Table, columns: Sequence[str], missing: Sequence[str]) -> list[
     return rows
 
 
-def _settings(rows: Sequence[_Row], texts: Sequence[str], numbers: Sequence[float | None]) -> list[Value]:
-    """A row's later samples share its parameters."""
+def _settings(rows: Sequence[_Row], texts: Sequence[str], mark: DecimalMark) -> list[Value]:
+    """A row's later samples share its parameters. A parameter has no unit, so none is converted.
+
+    `128MB` stays text, as in a spec. So does `4k` among powers of two, where k is more likely 1024.
+    """
+    cells = [written(text) for text in texts]
+    are_sizes = all(
+        cell.digits.isdigit() and int(cell.digits).bit_count() == 1 for cell in cells if cell and cell.prefix
+    )
+    plain = [
+        "" if not cell or cell.unit or (cell.prefix and are_sizes) else text
+        for text, cell in zip(texts, cells, strict=True)
+    ]
+    numbers = read_column(plain, "", mark).values
     values: list[Value] = [
         text if number is None else int(number) if number.is_integer() else number
         for text, number in zip(texts, numbers, strict=True)
