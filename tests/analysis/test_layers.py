@@ -123,3 +123,10 @@ def test_a_huge_profile_is_cut_and_a_zoom_shows_what_was_left_out():
     whole = flame.build(stacks)
     assert (len(whole.frames), whole.is_cut) == (flame.MOST_FRAMES, True)
     assert "leaf507" in [frame.name for frame in flame.build(stacks, "main;f7").frames]
+
+
+def test_the_time_that_fio_sees_includes_its_syncs():
+    writes = {"fio.iops{op=write}": 100, "fio.ios{op=write}": 1000, "fio.total_latency.mean{op=write}": 1e-5}
+    syncs = {"fio.latency.mean{op=sync}": 2e-3}
+    assert given(writes | syncs | {"fio.syncs": 500}).workload.latency == pytest.approx(1.01e-3)
+    assert given(writes | syncs).workload.latency is None

@@ -59,6 +59,15 @@ def test_a_trace_is_cut_to_its_step_and_keeps_exact_counts_and_sums(intervals, w
     assert [drawn.counts[drawn.rows == row].sum() for row in range(3)] == list(map(len, intervals[1:4]))
 
 
+def test_nodes_that_are_traced_side_by_side_add_their_counts_and_not_their_durations():
+    data = trace([[5]] * 5).encode()
+    nodes = [
+        Input("out", lambda: [data], node=node, collector="c", started=START, seconds=3) for node in (1, 2)
+    ]
+    values = {m.metric.key: m.value for m in read_trial(nodes).measurements if m.kind == "scalar"}
+    assert (values["query.count"], values["query.duration"]) == (6, 3)
+
+
 def test_requests_whose_end_was_not_seen_are_lost_unless_they_began_after_the_step():
     pending = {"@tb_pending": {"1,8": 2 * 10**9, "1,16": 41 * 10**8}}
     values, _, warnings = read(trace([[5]] * 5, [pending, {"@tb_lost": 2}]))

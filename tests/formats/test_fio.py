@@ -105,6 +105,7 @@ def test_status_reports_give_way_to_the_last_and_clones_add_up() -> None:
         reading.scalars[f"fio.iops{{clone={n},op=write}}"] for n in (1, 2)
     )
     assert "fio.latency.p99{clone=1,op=sync}" in reading.scalars
+    assert reading.scalars["fio.syncs"] == 2 * reading.scalars["fio.syncs{clone=1}"] > 0
     assert "fio.latency.p99{op=write}" not in reading.scalars
 
 

@@ -90,6 +90,7 @@ def combine_series(parts: Sequence[Figure]) -> Figure | None:
 def _addend(series: Series, slots: Ints, grid: Ints) -> Floats:
     points = np.bincount(slots, minlength=len(grid))
     sums = np.bincount(slots, series.values, len(grid))
-    values = sums / np.maximum(points, 1) if series.unit in ("ops/s", "B/s") else sums
+    # Amounts in one window add. Anything else is a rate, also without a unit or as seconds a second.
+    values = sums if series.unit in ("count", "B", "s") else sums / np.maximum(points, 1)
     at_work = (grid >= grid[slots[0]] - 1) & (grid <= grid[slots[-1]] + 1)
     return np.where(at_work & (points == 0), np.nan, values)

@@ -147,7 +147,7 @@ class Timeline:
         means = [] if mean is None else [Figure(subject.scalar(mean), self.basis, rule)]
         return means + self.series(subject, values, rule)
 
-    def total(self, subject: Subject, amounts: Floats) -> list[Figure]:
+    def total(self, subject: Subject, amounts: Floats, rule: Rule = "add") -> list[Figure]:
         """The sum after the warm-up."""
         used = self.kept & np.isfinite(amounts)
-        return [Figure(subject.scalar(amounts[used].sum()), self.basis, "add")] if used.any() else []
+        return [Figure(subject.scalar(amounts[used].sum()), self.basis, rule)] if used.any() else []

@@ -11,9 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tailbook.formats.inputs import Input
 from tailbook.formats.tools.hdr.encoding import decode
 from tailbook.measure.histograms import quantiles
 from tests.formats.observers.samples import SAMPLES, buckets, datadog, read, scrape
+from tests.formats.outputs import Reading, text_input
 
 
 def test_a_log_gives_what_the_library_that_wrote_it_reports() -> None:
@@ -101,6 +103,19 @@ def test_datadog_units(units: Any, expected: tuple[float, str | None]) -> None:
     assert reading.scalars["datadog.db_wait"] == pytest.approx(expected[0])
     assert reading.series["datadog.db_wait"].unit == expected[1]
     assert "no value at 1 of its 3" in reading.warnings
+
+
+def test_a_node_that_is_scraped_more_often_adds_no_spike_to_a_total() -> None:
+    def node(index: int, period: float) -> Input:
+        times = [number * period for number in range(30)]
+        lines = (
+            f"# {1700000000 + time}\n# TYPE puts_total counter\nputs_total {10 * time}\n" for time in times
+        )
+        return text_input("".join(lines), node=index, started=1700000000)
+
+    assert Reading([node(1, 1), node(2, 1.25)]).series["prometheus.puts_rate"].values.max() == pytest.approx(
+        20
+    )
 
 
 def test_host_names_are_not_labels() -> None:

@@ -111,6 +111,15 @@ def test_latency_is_weighted_by_requests_and_an_absent_device_is_idle() -> None:
     assert read(text, warmup=2).scalars["iostat.iops"] == 150
 
 
+def test_an_idle_interval_after_the_step_is_told_by_the_fraction_of_a_second() -> None:
+    rates = (0, 100, 100, 100, 5)  # the step runs from 0.95 s to 3.95 s, and reports come at 0.9 s, 1.9 s, …
+    reports = (report(f"2023-11-14T22:13:2{n}+0000", sda=(rate, 1)) for n, rate in enumerate(rates))
+    reading = read(
+        "1700000000.9\n" + BANNER + "".join(reports), collector="c", started=1700000000.95, seconds=3
+    )
+    assert reading.points("iostat.iops") == {0.95: 100, 1.95: 100, 2.95: 100}
+
+
 def test_the_command_tells_the_interval_and_whether_the_first_report_is_since_boot() -> None:
     text = BANNER + report(sda=(10, 1)) + report(sda=(30, 1))
     assert read(text).scalars["iostat.iops"] == 30

@@ -76,6 +76,10 @@ class Readings:
                 rate = sum(reading.value for reading in rates.values())
                 if rate > 0:
                     latency = _weighted(means, counts) or _weighted(means, rates)
+                    if latency and (sync := self.total(f"{source}.latency.mean", op="sync")):
+                        # fio times a sync apart from the writes that it follows.
+                        syncs = self.total(f"{source}.syncs")
+                        latency = latency + sync.value * syncs.value / count if syncs and count else None
                     return Workload(source, rate, count, latency, next(iter(rates.values())))
         return None
 

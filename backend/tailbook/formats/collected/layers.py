@@ -46,7 +46,7 @@ class Layer:
             self._block.warn(f"the trace has {len(keys):,} keys, more than the limit of {MAX_KEYS}")
             return []
         covered = self._timeline.overlaps
-        found: list[Evidence] = [*self._timeline.total(self._block.subject("duration", "s"), covered)]
+        found: list[Evidence] = [*self._timeline.total(self._block.subject("duration", "s"), covered, "max")]
         if origin == "tracepoint":
             for (_, event), name in self._names.items():
                 found += self._counted(self._amounts("events", [event]), {"event": name})

@@ -2,10 +2,11 @@ name: iostat
 description: IOPS, bandwidth, latency and queue length of each block device, and the CPU's shares.
 requires: [iostat]
 params:
-  interval: {type: integer, default: 1, min: 1, description: Seconds between reports.}
+  interval: {type: integer, default: 1, min: 1, label: Interval (s), description: Seconds between reports.}
 # The first report is of the time since boot, and marks where the first interval begins.
-run: LC_ALL=C S_TIME_FORMAT=ISO exec iostat -x -t "$interval"
-ready: test -s "$TB_OUTPUT.stdout"
+# iostat prints whole seconds, so `date` tells where in each second its reports fall.
+run: date +%s.%N; LC_ALL=C S_TIME_FORMAT=ISO exec iostat -x -t "$interval"
+ready: grep -q avg-cpu "$TB_OUTPUT.stdout"
 overhead:
   slowdown: -0.002
   interval: [-0.21, 0.169]

@@ -53,6 +53,11 @@ class Reports:
         rows.append(len(self.stamps) - 1)
         rows.extend(cells)
 
+    def align(self, launched: float) -> None:
+        """Give the stamps the fraction of a second that iostat cuts off. Its first report comes at once."""
+        if self.stamps and abs(fraction := launched - self.stamps[0]) < 1:
+            self.stamps = [stamp + fraction for stamp in self.stamps]
+
     def drop_last(self) -> None:
         self.stamps = self.stamps[:-1]
 

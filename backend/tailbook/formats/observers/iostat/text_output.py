@@ -18,6 +18,7 @@ _HEADER = (
 _REPORT = rf"(?:{STAMP}{NEXT_LINE})?(?:{_HEADER})"
 _BANNER = rf"Linux \d[^\n]*\([^\n]*(?:{NEXT_LINE}(?:\w+[ \t]+)?\(?(?:\d+ )?CPU\))?{NEXT_LINE}"
 _PROMPT = rf"(?:[ -~]*[$#%] +)?(?:sudo )?iostat [^\n]*{NEXT_LINE}"
+_LAUNCH = rf"1\d{{9}}\.\d+{NEXT_LINE}"  # `date +%s.%N` just before iostat
 # A time in the words of any locale, such as "Heure: 19:13:32" or "2015年01月15日 19時13分32秒".
 _LOCAL_TIME = re.compile(r"(?:.{0,25}\s)?(\d\d)\D{1,2}(\d\d)\D{1,2}(\d\d)[^\x00-\x7f]?(?: [A-Z+]\w{1,4})?")
 _IS_HEADER = re.compile(_HEADER)
@@ -29,7 +30,7 @@ class IostatText(Block):
     format = "iostat"
     tool = "iostat"
     observer = "iostat"
-    start = rf"(?:{_PROMPT})?{_BANNER}(?:[^\n]*\d[^\n]*{NEXT_LINE})?(?:{_HEADER})|{_REPORT}"
+    start = rf"(?:{_PROMPT}|{_LAUNCH})?{_BANNER}(?:[^\n]*\d[^\n]*{NEXT_LINE})?(?:{_HEADER})|{_REPORT}"
 
     def __init__(self, source: Source, line: int) -> None:
         super().__init__(source, line)
@@ -39,7 +40,10 @@ class IostatText(Block):
         self._damaged_report = 0
 
     def read(self, text: Text) -> None:
-        command, has_banner = self.source.input.command, False
+        command, has_banner, launched = self.source.input.command, False, None
+        if text.match(compile_pattern(rf"{MARGIN}{_LAUNCH}Linux")):
+            launched = read_stamp(text.peek() or "")
+            text.advance()
         if text.match(compile_pattern(rf"{MARGIN}{_PROMPT}Linux")):
             command = text.peek()
             text.advance()
@@ -67,6 +71,8 @@ class IostatText(Block):
         if is_short or 0 < self._damaged_report == len(self._reports.stamps):
             self.warn("the last report breaks off, and is left out", text.last_line)
             self._reports.drop_last()
+        if launched:
+            self._reports.align(launched)
         self.found = self._reports.evidence(self, has_banner=has_banner, command=command)
 
     def _read_table(self, text: Text, header: str) -> None:

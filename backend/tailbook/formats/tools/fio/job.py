@@ -60,6 +60,9 @@ def read_job(block: Block, entry: JsonObject, global_options: JsonObject) -> Job
     sync = entry.child("sync")
     if syncs := _distribution(block.subject("latency", "s", {"op": "sync"}), sync.child("lat_ns"), None, job):
         job.evidence.append(syncs)
+        if syncs.count:  # its own total_ios leaves fdatasync out
+            count = block.subject("syncs", "count", line=sync.line).scalar(syncs.count)
+            job.evidence.append(Figure(count, Basis.PRINTED, "add"))
     return job
 
 
