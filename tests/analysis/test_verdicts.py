@@ -62,6 +62,15 @@ def test_a_cell_that_always_failed_is_a_missing_primary_metric():
     assert (found.verdict, found.missing_primary) == ("inconclusive", ["fio.iops at bs=8"])
 
 
+def test_a_metric_that_every_cell_lacks_is_named_once_with_its_side():
+    syncs = Metric("fio", "iops", labels={"op": "sync"})
+    base, candidate = (side(BASE, bs=4) + side(BASE, bs=8) for _ in range(2))
+    candidate = [replace(one, readings={**one.readings, syncs: one.readings[IOPS]}) for one in candidate]
+    assert opening(judge(base, candidate), "a", "b").endswith(
+        "There is nothing to compare for fio.iops{op=sync}, which the base lacks."
+    )
+
+
 def test_clipped_trials_are_named():
     candidate = side([110, 111, 60, 109, 112, 108])
     assert judge(side(BASE), candidate).rows[0].clipped == [candidate[2].trial_id]

@@ -30,7 +30,7 @@ def between(
     return [
         Difference(kind, name, _listed(before.get(name)), _listed(after.get(name)))
         for name in sorted(before.keys() | after.keys())
-        if set(before.get(name, ())) != set(after.get(name, ()))
+        if set(before.get(name, [""])) != set(after.get(name, [""]))  # empty is as good as absent
     ]
 
 

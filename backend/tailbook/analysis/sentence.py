@@ -16,7 +16,8 @@ def opening(judgement: Judgement, base: str, candidate: str) -> str:
     if not rows:
         return f"{capital(candidate)} cannot be judged against {base}: {_why_nothing(judgement)}."
     decided = [row for row in rows if row.verdict in ("better", "worse")] + judgement.across_cells
-    changes = _changes(decided or rows, judgement.names)
+    unsure = [row for row in rows if row.verdict == "inconclusive"]
+    changes = _changes(decided or unsure or rows, judgement.names)
     subject, thresholds = capital(candidate), {row.threshold for row in rows}
     within = f"within {max(thresholds) * 100:g}%" if len(thresholds) == 1 else "within each threshold"
     text = {
@@ -29,8 +30,13 @@ def opening(judgement: Judgement, base: str, candidate: str) -> str:
     if judgement.verdict == "better" and (doubts := _doubts(rows)):
         text += f" It may have a cost that is not settled: {_changes(doubts, judgement.names)}."
     if judgement.missing_primary:
-        return f"{text} There is nothing to compare for {some(judgement.missing_primary)}."
+        return f"{text} {capital(_missing(judgement))}."
     return f"{text} {_why_unsure(judgement, rows)}" if judgement.verdict == "inconclusive" else text
+
+
+def _missing(judgement: Judgement) -> str:
+    whose = f", which the {min(judgement.lacking_sides)} lacks" if len(judgement.lacking_sides) == 1 else ""
+    return f"there is nothing to compare for {some(judgement.missing_primary)}{whose}"
 
 
 def _doubts(rows: Sequence[Row]) -> list[Row]:
@@ -89,5 +95,5 @@ def _why_nothing(judgement: Judgement) -> str:
     if labels := " and ".join(sorted(judgement.separating_labels)):
         return f"their metrics differ in {labels}; ignore {labels} to compare them all the same"
     if judgement.missing_primary:
-        return f"there is nothing to compare for {some(judgement.missing_primary)}"
+        return _missing(judgement)
     return "they have no measured metric in common"

@@ -1,6 +1,6 @@
 """From the trials of two sides to a verdict for each metric of each cell, and one for the whole."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -35,6 +35,7 @@ class Judgement:
     rows: list[Row] = field(default_factory=list)
     across_cells: list[Row] = field(default_factory=list)  # those that say what no single cell does
     missing_primary: list[str] = field(default_factory=list)
+    lacking_sides: set[str] = field(default_factory=set)  # of `missing_primary`
     unmatched: list[Unmatched] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     separating_labels: set[str] = field(default_factory=set)  # all that keeps some primary metrics apart
@@ -63,14 +64,16 @@ def judge(
             "If they did, mark the import as interleaved."
         )
     repeats, metrics = Repeats(history, ignore), set()
+    missing: list[tuple[Cell, list[str]]] = []
     for cell in line_up(base, candidate, ignore):
         if cell.base and cell.candidate:
-            metrics |= _judge_cell(judgement, cell, patterns, repeats)
+            metrics |= _metrics((*cell.base, *cell.candidate))
+            missing.append((cell, _judge_cell(judgement, cell, patterns, repeats)))
         else:
             judgement.unmatched.append(Unmatched("base" if cell.base else "candidate", cell.params))
+    judgement.missing_primary = _placed(missing)
     if not any(row.primary for row in judgement.rows) and not judgement.missing_primary:
-        judgement.missing_primary = list(patterns)
-    judgement.missing_primary = list(dict.fromkeys(judgement.missing_primary))
+        judgement.missing_primary = list(dict.fromkeys(patterns))
     judgement.notes = list(dict.fromkeys(judgement.notes + _left_out(base, candidate, paired)))
     judgement.names = wording.spoken_names(metrics)
     judgement.empty_sides = [
@@ -81,9 +84,16 @@ def judge(
         judgement.notes.append(
             f"The noise between runs is learned from {other_runs} others with the same cell, spec and hosts."
         )
-    judgement.rows.sort(key=lambda row: (not row.primary, not row.primary and not row.better))
+    judgement.rows.sort(key=_rank)
     _decide(judgement, tolerance)
     return judgement
+
+
+def _rank(row: Row) -> tuple[bool, ...]:
+    """Primary rows first; then those with a direction, and of them the workload's before its observers'."""
+    if row.primary:
+        return (False,)
+    return True, not row.better, row.metric.partition(".")[0] in primary.OBSERVERS
 
 
 def _decide(judgement: Judgement, tolerance: Tolerance) -> None:
@@ -111,8 +121,8 @@ def _decide(judgement: Judgement, tolerance: Tolerance) -> None:
         judgement.verdict = "inconclusive"
 
 
-def _judge_cell(judgement: Judgement, cell: Cell, patterns: Sequence[str], repeats: Repeats) -> set[Metric]:
-    """Adds the cell's rows, and returns all that it measured."""
+def _judge_cell(judgement: Judgement, cell: Cell, patterns: Sequence[str], repeats: Repeats) -> list[str]:
+    """Adds the cell's rows, and returns the primary metrics that have none."""
     of_base, of_candidate = _metrics(cell.base), _metrics(cell.candidate)
     measured = of_base | of_candidate
     chosen = dict.fromkeys(primary.choose(patterns, measured))
@@ -132,13 +142,25 @@ def _judge_cell(judgement: Judgement, cell: Cell, patterns: Sequence[str], repea
             )
             compared.add(metric)
     missing = [text for text in patterns if not any(map(MetricPattern.parse(text).matches, measured))]
+    for side, own in (("base", of_base), ("candidate", of_candidate)):
+        if missing or not own.issuperset(chosen):
+            judgement.lacking_sides.add(side)
     missing += [metric.key for metric in chosen if metric not in compared]
     judgement.separating_labels |= _separating_labels(
         [metric for metric in chosen if metric not in of_candidate], of_candidate - of_base
     )
-    place = f" at {parameters.describe(cell.params)}" if cell.params else ""
-    judgement.missing_primary += [name + place for name in missing]
-    return measured
+    return missing
+
+
+def _placed(missing: Sequence[tuple[Cell, Sequence[str]]]) -> list[str]:
+    """Each name with its cell, unless every cell lacks it."""
+    cells = Counter(name for _, names in missing for name in set(names))
+    placed = (
+        name if cells[name] == len(missing) else f"{name} at {parameters.describe(cell.params)}"
+        for cell, names in missing
+        for name in names
+    )
+    return list(dict.fromkeys(placed))
 
 
 def _separating_labels(of_base: Iterable[Metric], of_candidate: Collection[Metric]) -> set[str]:

@@ -28,12 +28,12 @@ REPORT_SECONDS = 1800
 OVERHEAD_SECONDS = READY_SECONDS + REPORT_SECONDS + 60  # the most that collectors add to a step
 
 TARGET_PARAMS = {
-    name: Param(type="string", default="", description=description)
-    for name, description in {
-        "process": "The target by its name, as ps shows it. It may start after the collector.",
-        "pid_command": "The target by a command that prints its process ids.",
-        "container": "The target by the name of its Docker or Podman container.",
-    }.items()
+    name: Param(type="string", default="", label=label, description=description)
+    for name, label, description in (
+        ("process", "Process name", "The target, as ps shows it. It may start after the collector."),
+        ("pid_command", "Command for process ids", "The target by a command that prints its process ids."),
+        ("container", "Container", "The target by the name of its Docker or Podman container."),
+    )
 }
 
 
@@ -111,6 +111,14 @@ def resolved(observe: Observe, params: Mapping[str, Value]) -> dict[str, Value]:
     }
 
 
+def _target_params(target: str) -> dict[str, Param]:
+    if target == "required":
+        return TARGET_PARAMS
+    process = TARGET_PARAMS["process"]
+    description = f"{process.description} With no target, the whole host."
+    return TARGET_PARAMS | {"process": process.model_copy(update={"description": description})}
+
+
 @cache
 def catalogue() -> dict[str, Collector]:
     folder = files("tailbook.library") / "collectors"
@@ -121,7 +129,7 @@ def catalogue() -> dict[str, Collector]:
             assert isinstance(document, dict), f"{path.name} is not a mapping"
             included = [(folder / name).read_text(encoding="utf-8") for name in document.pop("include", [])]
             if "target" in document:
-                document["params"] = TARGET_PARAMS | document.get("params", {})
+                document["params"] = _target_params(document["target"]) | document.get("params", {})
             collector = Collector.model_validate(document | {"helpers": "\n".join(included)})
             found[collector.name] = collector
     return found

@@ -33,7 +33,7 @@ class Tree:
             root = YAML(typ="safe", pure=True).compose(source)
         except MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
-            raise Invalid([Problem("", _explain(error), mark.line + 1)]) from None
+            raise Invalid([Problem("", _explain(error, source), mark.line + 1)]) from None
         except YAMLError as error:
             raise Invalid([Problem("", f"not valid YAML: {str(error).splitlines()[0]}")]) from None
         if root is not None:
@@ -124,10 +124,13 @@ def _refuse_excess(source: str) -> None:
             raise Invalid([Problem("", message, line)])
 
 
-def _explain(error: MarkedYAMLError) -> str:
+def _explain(error: MarkedYAMLError, source: str) -> str:
     problem = error.problem or error.context or ""
     if "\\t" in problem:
         return "YAML cannot be indented with tabs; use spaces"
+    if pasted := re.search(r"(?m)^[ -]*\w*:?\xa0", source):
+        line = source.count("\n", 0, pasted.start()) + 1
+        return f"not valid YAML: line {line} has a no-break space, as web pages do; type a plain one"
     if "mapping values are not allowed" in problem:
         return "not valid YAML: check the indentation, and write a command that holds ': ' after `run: |`"
     if "flow" in (error.context or ""):

@@ -3,7 +3,7 @@ description: The host's CPU shares, steal, memory and pressure.
 titles: {host: Host}
 include: [common.sh]
 params:
-  interval: {type: number, default: 1, min: 0.1, max: 3600, description: Seconds between readings.}
+  interval: {type: number, default: 1, min: 0.1, max: 3600, label: Interval (s), description: Seconds between readings.}
 run: |
   # Pressure files can exist and yet be unreadable, where the kernel has them turned off.
   pressures=$(grep -ls some /proc/pressure/cpu /proc/pressure/io /proc/pressure/memory || true)

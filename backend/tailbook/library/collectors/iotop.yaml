@@ -4,7 +4,7 @@ sudo: true
 target: optional
 include: [common.sh, target.sh]
 params:
-  interval: {type: integer, default: 1, min: 1, max: 3600, description: Seconds between reports.}
+  interval: {type: integer, default: 1, min: 1, max: 3600, label: Interval (s), description: Seconds between reports.}
 # It lies in sbin, which is not on the PATH that `requires` searches.
 check: PATH=$PATH:/usr/sbin command -v iotop >/dev/null || fail "iotop is not installed. Install the package iotop."
 run: |

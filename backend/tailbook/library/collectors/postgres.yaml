@@ -11,7 +11,7 @@ params:
       Such as "host=$TB_RUN_DIR user=monitor dbname=app"; the user needs the role pg_monitor. If empty, the scratch
       server of the experiment pgbench, or else psql's defaults.
   password: {type: secret, default: ""}
-  interval: {type: number, default: 1, min: 0.1, max: 3600, description: Seconds between readings.}
+  interval: {type: number, default: 1, min: 0.1, max: 3600, label: Interval (s), description: Seconds between readings.}
 run: watch_postgres
 ready: is_ready
 overhead:

@@ -14,7 +14,7 @@ params:
     default: ''
     pattern: '([a-z][a-z0-9_]{0,63})?'
     description: A name for results that have none. An ending such as _seconds or _bytes states the unit.
-  interval: {type: number, default: 1, min: 0.1, description: Seconds between points.}
+  interval: {type: number, default: 1, min: 0.1, label: Interval (s), description: Seconds between points.}
   wait: {type: number, default: 0, min: 0, max: 1500, advanced: true, description: Seconds to wait for late points.}
   key:
     type: secret

@@ -10,7 +10,7 @@ params:
     type: string
     pattern: '.+'
     description: An extended regular expression that the names to keep start with, as in sql_|go_gc.
-  interval: {type: number, default: 1, min: 0.1, max: 3600, description: Seconds between scrapes.}
+  interval: {type: number, default: 1, min: 0.1, max: 3600, label: Interval (s), description: Seconds between scrapes.}
   unit:
     type: choice
     choices: ['', seconds, milliseconds, microseconds, nanoseconds, bytes]

@@ -6,7 +6,8 @@ sudo: true
 target: optional
 include: [common.sh, target.sh, bpf.sh]
 params:
-  interval: {type: number, default: 1, min: 0.1, max: 3600, description: Seconds between readings.}
+  process: {type: string, default: "", label: Process name, description: "The target, as ps shows it. With no target, postgres."}
+  interval: {type: number, default: 1, min: 0.1, max: 3600, label: Interval (s), description: Seconds between readings.}
   binary:
     type: string
     default: ""

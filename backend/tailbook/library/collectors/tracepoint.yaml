@@ -6,7 +6,7 @@ sudo: true
 target: optional
 include: [common.sh, target.sh, bpf.sh]
 params:
-  interval: {type: number, default: 1, min: 0.1, max: 3600, description: Seconds between readings.}
+  interval: {type: number, default: 1, min: 0.1, max: 3600, label: Interval (s), description: Seconds between readings.}
   events:
     type: string
     pattern: '[\w*-]+:[\w*-]+([ ,]+[\w*-]+:[\w*-]+)*'
