@@ -49,6 +49,12 @@ def test_a_host_is_added_checked_and_trusted_again(page, tailbook):
         press(page, "Add host")
         expect(field(page, "SSH address")).to_have_accessible_description(re.compile("is not USER@ADDRESS"))
         fill(page, {"SSH address": f"{current_username()}@127.0.0.1:{machine.sshd.port}"})
+        page.get_by_text("Keys, jump host").click()
+        fill(page, {"Host key": "no key"})
+        page.get_by_text("Keys, jump host").click()
+        press(page, "Add host")
+        expect(field(page, "Host key")).to_be_visible()  # a folded field comes out to show its problem
+        fill(page, {"Host key": ""})
         press(page, "Add host")
 
         machine.authorize(page.get_by_role("figure", name="Line for authorized_keys").inner_text())

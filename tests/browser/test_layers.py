@@ -39,6 +39,8 @@ def test_ticked_collectors_watch_their_roles_and_are_kept_for_the_next_run(page,
     )
     for role in ("load", "db"):
         field(page, f"Host for {role}").select_option("local")
+    for kind in ("Tracers", "Samplers"):
+        page.locator("summary", has_text=kind).click()
     process, host = (page.get_by_role("group", name=name, exact=True) for name in ("process", "host"))
     expect(page.get_by_role("group", name="strace", exact=True)).to_contain_text("Throughput ")
     expect(page.get_by_text("No cost seen; under ").first).to_be_visible()
@@ -47,7 +49,7 @@ def test_ticked_collectors_watch_their_roles_and_are_kept_for_the_next_run(page,
     process.get_by_role("checkbox").uncheck()
 
     host.get_by_role("checkbox").check()
-    field(host, "interval").fill("0.2")
+    host.get_by_label("interval").fill("0.2")
     press(host, "Watch load too")
     press(page, "Start run")
     expect_end(page)
@@ -58,4 +60,4 @@ def test_ticked_collectors_watch_their_roles_and_are_kept_for_the_next_run(page,
     follow(page, "Run again")
     expect(field(host, "Role").first).to_have_value("db")
     expect(field(host, "Role").last).to_have_value("load")
-    expect(field(host, "interval").last).to_have_value("0.2")
+    expect(host.get_by_label("interval").last).to_have_value("0.2")

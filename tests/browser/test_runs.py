@@ -70,6 +70,16 @@ def test_run_again_fills_the_form_and_failed_cells_can_be_retried(page, tailbook
     expect_end(page, "Failed")
 
 
+def test_run_again_keeps_a_choice_of_cells_until_it_is_lifted(page, tailbook):
+    cells = [{"clients": 2, "variant": "before"}, {"clients": 3, "variant": "after"}]
+    first = run(tailbook, SWEEP, sweep={"clients": [2, 3]}, cells=cells)
+    page.goto(f"/runs/new?from={first['id']}")
+    plan = page.get_by_role("complementary", name="Plan")
+    expect(plan).to_contain_text("2 cells")
+    press(page, "Run every cell")
+    expect(plan).to_contain_text("4 cells")
+
+
 def test_bad_values_are_refused_at_their_fields(page):
     page.goto("/runs/new?experiment=fio")
     fill(page, {"Queue depth": 0, "Block size": "huge"})

@@ -1,6 +1,6 @@
 import { NativeSelect } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { useNavigate, useParams } from "@tanstack/react-router";
+import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { useState } from "react";
 import { ActionButton } from "@/components/ActionButton";
 import { ButtonLink } from "@/components/ButtonLink";
@@ -79,8 +79,16 @@ function Experiment(props: Props) {
       )}
     </>
   );
+  const about = (
+    <>
+      {spec.description}{" "}
+      <Link to="/history" search={{ experiment: name }}>
+        Past runs
+      </Link>
+    </>
+  );
   return (
-    <Page title={name} about={spec.description} actions={actions}>
+    <Page title={name} about={about} actions={actions}>
       {builtin && (
         <Notice tone="quiet">A built-in experiment cannot change. Copy it to make your own.</Notice>
       )}

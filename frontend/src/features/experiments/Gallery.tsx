@@ -56,7 +56,11 @@ function Entry({ experiment: { name, spec }, isVariant }: { experiment: Experime
         </Text>
       </div>
       <dl className={classes.facts}>
-        {Object.entries({ Needs: needs.join(", "), Takes: takes, Guide: isVariant ? "" : guide }).map(
+        {Object.entries({
+          Needs: needs.join(", "),
+          Takes: takes,
+          Guide: isVariant || !guide ? "" : `${guide}, in Tailbook's source`,
+        }).map(
           ([label, text]) =>
             text && (
               <div key={label}>

@@ -13,7 +13,10 @@ export function NewExperimentPage() {
   const original = url.one("copy");
   const isMember = useHasRole("member");
   return (
-    <Page title="New experiment" about="The spec's name is the experiment's name.">
+    <Page
+      title="New experiment"
+      about="Edit the spec below. It is checked as you type, and saved under its name."
+    >
       {!isMember && <Empty title="Viewers cannot add experiments">Ask an admin for the member role.</Empty>}
       {isMember &&
         (original ? (

@@ -9,6 +9,7 @@ import { Status } from "@/components/Status";
 import { api, dataOf, type Problem, type Schemas } from "@/lib/api";
 import { plural } from "@/lib/format";
 import { describeProblem } from "@/lib/problems";
+import { Reference } from "./Reference";
 import { SpecFile } from "./SpecFile";
 import { goToLine, YamlEditor } from "./YamlEditor";
 
@@ -110,6 +111,7 @@ export function SpecEditor({ source: firstSource, original, editing, readOnly = 
             {editing ? "Save as a new version" : "Save experiment"}
           </Button>
         )}
+        {!readOnly && <Reference />}
       </Stack>
     </Flex>
   );

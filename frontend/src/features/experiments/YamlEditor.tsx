@@ -8,7 +8,7 @@ import { useScheme } from "@/lib/useScheme";
 type Props = {
   ref: RefObject<ReactCodeMirrorRef | null>;
   source: string;
-  onChange: (source: string) => void;
+  onChange?: (source: string) => void;
   problems: Problem[];
   readOnly: boolean;
 };

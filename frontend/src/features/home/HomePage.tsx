@@ -14,6 +14,7 @@ import { TrialProgress } from "@/components/TrialProgress";
 import { api, dataOf, type Schemas } from "@/lib/api";
 import { formatChange, plural } from "@/lib/format";
 import { runName } from "@/lib/runs";
+import { FirstSteps } from "./FirstSteps";
 
 const MOST_RUNNING = 6;
 
@@ -31,6 +32,9 @@ export function HomePage() {
             <NoRuns />
           ) : (
             <>
+              {[...running.map(({ run }) => run), ...finished].every(({ labels }) => labels.demo) && (
+                <FirstSteps />
+              )}
               <Section title="Regressed" actions={<Link to="/trends">All trends</Link>}>
                 <Regressions changes={regressions} />
               </Section>

@@ -1,4 +1,4 @@
-import { NativeSelect, SimpleGrid, Textarea, TextInput } from "@mantine/core";
+import { NativeSelect, SimpleGrid, Stack, Text, Textarea, TextInput } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { type Field, Form, type Typed } from "@/components/Form";
@@ -43,24 +43,24 @@ export function HostForm({ host, onDone }: { host?: Host; onDone: () => void }) 
   }
   return (
     <Form submitLabel={host ? "Save" : "Add host"} send={(typed) => save(host, typed)} onDone={show}>
-      {(field) => (
-        <>
-          {host?.name !== LOCAL && connectionFields(field, host, others)}
-          <PairsInput
-            {...field("variables")}
-            label="Variables"
-            description="Every script on this host gets them. One NAME=VALUE a line."
-            defaultValue={pairsToLines(host?.variables ?? {})}
-          />
-        </>
-      )}
+      {(field) => (host?.name === LOCAL ? variablesField(field, host) : allFields(field, host, others))}
     </Form>
   );
 }
 
-// Not a component: the form must see these fields asked for while it renders.
-function connectionFields(field: Field, host: Host | undefined, others: string[]) {
-  const jumps = [...new Set([...others, host?.jump ?? ""])].filter(Boolean);
+// These are no components: the form must see each field asked for while it renders.
+
+function allFields(field: Field, host: Host | undefined, others: string[]) {
+  let hasFoldedError = false;
+  const folded = optionalFields(
+    (name) => {
+      const props = field(name);
+      hasFoldedError ||= Boolean(props.error);
+      return props;
+    },
+    host,
+    others,
+  );
   return (
     <>
       <SimpleGrid cols={2} spacing="sm">
@@ -78,6 +78,38 @@ function connectionFields(field: Field, host: Host | undefined, others: string[]
           defaultValue={host?.destination}
         />
       </SimpleGrid>
+      {host ? (
+        folded
+      ) : (
+        <>
+          <Text c="dimmed">Next you get a line to add to that user's ~/.ssh/authorized_keys.</Text>
+          <details open={hasFoldedError || undefined}>
+            <Text component="summary" fw={500}>
+              Keys, jump host, access and variables
+            </Text>
+            {folded}
+          </details>
+        </>
+      )}
+    </>
+  );
+}
+
+function variablesField(field: Field, host: Host | undefined) {
+  return (
+    <PairsInput
+      {...field("variables")}
+      label="Variables"
+      description="Every script on this host gets them. One NAME=VALUE a line."
+      defaultValue={pairsToLines(host?.variables ?? {})}
+    />
+  );
+}
+
+function optionalFields(field: Field, host: Host | undefined, others: string[]) {
+  const jumps = [...new Set([...others, host?.jump ?? ""])].filter(Boolean);
+  return (
+    <Stack gap="sm" mt={host ? 0 : "sm"}>
       <Textarea
         {...field("private_key")}
         label="Private key"
@@ -107,14 +139,14 @@ function connectionFields(field: Field, host: Host | undefined, others: string[]
         <NativeSelect
           {...field("jump")}
           label="Jump host"
-          description="To reach this one through."
+          description="The host through which this one is reached."
           data={[{ value: "", label: "None" }, ...jumps]}
           defaultValue={host?.jump ?? ""}
         />
         <TextInput
           {...field("queue")}
           label="Worker queue"
-          description="Where only some workers reach it."
+          description="For a host that only some workers reach."
           defaultValue={host?.queue}
         />
       </SimpleGrid>
@@ -126,6 +158,7 @@ function connectionFields(field: Field, host: Host | undefined, others: string[]
         defaultValue={host?.exec_prefix ?? ""}
       />
       <OpenTo host={host} />
-    </>
+      {variablesField(field, host)}
+    </Stack>
   );
 }

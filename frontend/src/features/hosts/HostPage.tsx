@@ -2,6 +2,7 @@ import { Box, Group, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { ActionButton } from "@/components/ActionButton";
+import { ButtonLink } from "@/components/ButtonLink";
 import { Claims } from "@/components/Claims";
 import { Copyable } from "@/components/Copyable";
 import { DialogButton } from "@/components/DialogButton";
@@ -20,6 +21,7 @@ import { Reachability } from "./Reachability";
 type Host = Schemas["HostOut"];
 
 const hostPath = (name: string) => ({ params: { path: { name } } });
+const isLetIn = (host: Host) => host.checked_at !== null && !host.check_error;
 
 export function HostPage() {
   const { name } = useParams({ from: "/signed-in/hosts/$name" });
@@ -44,8 +46,19 @@ function HostView({ host }: { host: Host }) {
       </Link>
     </Group>
   );
-  const isLetIn = host.checked_at !== null && !host.check_error;
   const keysFile = `~/.ssh/authorized_keys of ${host.destination}`;
+  const key = host.name !== LOCAL && (
+    <Section
+      title={isLetIn(host) ? "Tailbook's key" : "Let Tailbook in"}
+      about={
+        isLetIn(host)
+          ? `This line in ${keysFile} lets Tailbook in.`
+          : `Add this line to ${keysFile}, then press Check.`
+      }
+    >
+      <Copyable label="Line for authorized_keys" text={host.authorized_keys_line} />
+    </Section>
+  );
   return (
     <Page title={host.name} about={about} actions={<HostActions host={host} />}>
       {host.offered_fingerprint ? (
@@ -53,18 +66,7 @@ function HostView({ host }: { host: Host }) {
       ) : (
         host.check_error && <Notice tone="bad">{host.check_error}</Notice>
       )}
-      {host.name !== LOCAL && (
-        <Section
-          title={isLetIn ? "Tailbook's key" : "Let Tailbook in"}
-          about={
-            isLetIn
-              ? `This line in ${keysFile} lets Tailbook in.`
-              : `Add this line to ${keysFile}, then press Check.`
-          }
-        >
-          <Copyable label="Line for authorized_keys" text={host.authorized_keys_line} />
-        </Section>
-      )}
+      {!isLetIn(host) && key}
       <Section title="Connection">
         <Box className="panel" p="sm">
           <Properties
@@ -80,7 +82,7 @@ function HostView({ host }: { host: Host }) {
               "Exec prefix": host.exec_prefix && <code>{host.exec_prefix}</code>,
               Variables: Object.keys(host.variables).length > 0 && <Tags pairs={host.variables} />,
               "Open to": openTo(host),
-              Use: host.claims.length ? <Claims claims={host.claims} /> : "Free",
+              Now: host.claims.length ? <Claims claims={host.claims} /> : "Free",
             }}
           />
         </Box>
@@ -94,6 +96,7 @@ function HostView({ host }: { host: Host }) {
           )}
         </Box>
       </Section>
+      {isLetIn(host) && key}
     </Page>
   );
 }
@@ -122,11 +125,16 @@ function HostActions({ host }: { host: Host }) {
       )}
       {isMember && host.usable && (
         <ActionButton
-          variant="filled"
+          variant={isLetIn(host) ? "default" : "filled"}
           action={() => api.POST("/api/v1/hosts/{name}/check", hostPath(host.name))}
         >
           Check
         </ActionButton>
+      )}
+      {isMember && host.usable && isLetIn(host) && (
+        <ButtonLink to="/runs/new" search={{ host: host.name }} variant="filled">
+          Run here
+        </ButtonLink>
       )}
     </>
   );

@@ -73,7 +73,7 @@ export function HostsPage() {
                       .join(" · "),
                 },
                 {
-                  title: "Use",
+                  title: "Now",
                   cell: ({ claims }) =>
                     claims.length ? (
                       <Claims claims={claims.slice(0, 1)} />

@@ -1,5 +1,6 @@
 import { Button, Checkbox, Group, NativeSelect, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { Loaded } from "@/components/Loaded";
 import { Section } from "@/components/Page";
 import { api, dataOf, type Schemas } from "@/lib/api";
@@ -18,6 +19,15 @@ type Props = {
   errors: Errors[];
   onChange: (observe: Observe[]) => void;
 };
+
+const KINDS = [
+  {
+    title: "Tracers",
+    about: "Queries, system calls, block I/O and stacks. They need root or sudo.",
+    sudo: true,
+  },
+  { title: "Samplers", about: "CPU, memory, disks, PostgreSQL, Go, Prometheus and Datadog.", sudo: false },
+];
 
 export const useCollectors = () =>
   useQuery({ queryKey: ["collectors"], queryFn: () => dataOf(api.GET("/api/v1/collectors")) });
@@ -41,29 +51,54 @@ export function collectorErrors(
 export function Collectors(props: Props) {
   const query = useCollectors();
   return (
-    <Section title="Collectors" about="Tracers and samplers that run beside each measured step.">
+    <Section
+      title="Collectors"
+      about="They run beside each measured step. Their costs are from Tailbook's own benchmark, and yours may differ."
+    >
       <Loaded query={query}>
-        {(collectors) => (
-          <div className="panel">
-            {collectors.map((collector) => (
-              <Tick key={collector.name} collector={collector} {...props} />
-            ))}
-          </div>
-        )}
+        {(collectors) =>
+          KINDS.map((kind) => (
+            <Kind
+              key={kind.title}
+              kind={kind}
+              collectors={collectors.filter(({ sudo }) => sudo === kind.sudo)}
+              {...props}
+            />
+          ))
+        }
       </Loaded>
     </Section>
   );
 }
 
+function Kind({ kind, collectors, ...props }: Props & { kind: (typeof KINDS)[0]; collectors: Collector[] }) {
+  const among = (uses: Pick<Observe, "use">[]) =>
+    collectors.map(({ name }) => name).filter((name) => uses.some(({ use }) => use === name));
+  const [startsOpen] = useState(among(props.observe).length > 0);
+  const inUse = among([...props.spec.measure.flatMap((step) => step.observe), ...props.observe]);
+  return (
+    <details className="panel" open={startsOpen}>
+      <Text component="summary" fw={500} px={14} py={8}>
+        {kind.title}{" "}
+        <Text span c="dimmed" ml={6}>
+          {inUse.length ? `On: ${inUse.join(", ")}` : kind.about}
+        </Text>
+      </Text>
+      {collectors.map((collector) => (
+        <Tick key={collector.name} collector={collector} {...props} />
+      ))}
+    </details>
+  );
+}
+
 function Tick({ collector, spec, observe, errors, onChange }: Props & { collector: Collector }) {
-  const { name, description, requires, sudo, source, overhead } = collector;
+  const { name, description, requires, source, overhead } = collector;
   const roles = rolesToWatch(spec);
   const uses = [...observe.entries()].filter(([, { use }]) => use === name);
   const inSpec = spec.measure.flatMap((step) =>
     step.observe.filter(({ use }) => use === name).map(({ role }) => role ?? step.role ?? roles[0]),
   );
   const freeRole = roles.find((role) => !inSpec.includes(role) && !uses.some(([, use]) => use.role === role));
-  const needs = [...requires, ...(sudo ? ["sudo"] : [])];
   const add = () =>
     onChange([...observe, { ...uses[0]?.[1], use: name, ...(roles.length > 1 && { role: freeRole }) }]);
   return (
@@ -78,7 +113,7 @@ function Tick({ collector, spec, observe, errors, onChange }: Props & { collecto
         />
         <Text c="dimmed" fz={12} lh={1.35} ta="right">
           {inSpec.length > 0 && <span>Part of the experiment</span>}
-          {needs.length > 0 && <span>Needs {needs.join(", ")}</span>}
+          {requires.length > 0 && <span>Needs {requires.join(", ")}</span>}
           {overhead ? (
             <span title={`Under ${overhead.workload}; 95% interval ${describeInterval(overhead.interval)}`}>
               {describeCost(overhead)}

@@ -50,12 +50,18 @@ function Choice({ earlier }: { earlier: Schemas["RunRequest-Input"] }) {
   const url = useUrlState();
   const experiments = useQuery(experimentsQuery);
   const hosts = useQuery(hostsQuery);
-  const names = experiments.data?.map(({ name }) => name) ?? [];
   const name = earlier.experiment ?? url.one("experiment") ?? FIRST_EXPERIMENT;
   const chosen = useQuery(experimentQuery(name, url.number("version") ?? earlier.version));
   const newest = experiments.data?.find((experiment) => experiment.name === name)?.version.number ?? 0;
   const version = chosen.data?.version.number ?? newest;
   const about = chosen.data?.spec.about;
+  const builtIn = experiments.data?.flatMap((one) => (one.builtin ? [one.name] : [])) ?? [];
+  // The chosen one may be archived, and so not be listed.
+  const all = new Set([...(experiments.data ?? []).map((one) => one.name), name]);
+  const groups = [
+    { group: "Your team's", items: [...all].filter((one) => !builtIn.includes(one)) },
+    { group: "Built in", items: builtIn },
+  ];
   const picker = (
     <FormRow
       label="Experiment"
@@ -66,7 +72,7 @@ function Choice({ earlier }: { earlier: Schemas["RunRequest-Input"] }) {
           <NativeSelect
             {...labelled}
             w={FIELD}
-            data={[...new Set([...names, name])]}
+            data={groups.filter(({ items }) => items.length > 0)}
             value={name}
             onChange={(event) =>
               url.set({ experiment: event.currentTarget.value, from: undefined, version: undefined })

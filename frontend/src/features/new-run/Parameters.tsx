@@ -1,10 +1,11 @@
-import { Checkbox, Text } from "@mantine/core";
+import { Button, Checkbox, Text } from "@mantine/core";
 import { useState } from "react";
+import { Notice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import type { Schemas } from "@/lib/api";
-import { formatPairs } from "@/lib/format";
+import { formatPairs, plural } from "@/lib/format";
 import { toggled } from "@/lib/search";
-import { type Draft, isChanged, isSetByVariants, VARIANT, withCopiedValues } from "./draft";
+import { type Draft, isChanged, isSetByVariants, VARIANT, withCopiedValues, withValues } from "./draft";
 import { FormRow } from "./FormRow";
 import { ParamField } from "./ParamField";
 
@@ -12,8 +13,10 @@ type Props = {
   spec: Schemas["Spec"];
   draft: Draft;
   errors: Record<string, string | undefined>;
-  onChange: (values: Draft["values"]) => void;
+  onChange: (draft: Draft) => void;
 };
+
+const MOST_CELLS = 8;
 
 export function Parameters({ spec, draft, errors, onChange }: Props) {
   const params = Object.entries(spec.params);
@@ -21,7 +24,8 @@ export function Parameters({ spec, draft, errors, onChange }: Props) {
   const chosen = draft.values[VARIANT] ?? [];
   const advanced = params.filter(([, param]) => param.advanced);
   const [startsOpen] = useState(() => advanced.some(([name]) => isChanged(spec, draft, name)));
-  const set = (name: string, values: string[]) => onChange({ ...draft.values, [name]: values });
+  const set = (name: string, values: string[]) =>
+    onChange(withValues(draft, { ...draft.values, [name]: values }));
   const field = ([name, param]: [string, Schemas["Param"]]) => (
     <ParamField
       key={name}
@@ -36,6 +40,16 @@ export function Parameters({ spec, draft, errors, onChange }: Props) {
   if (params.length + variants.length === 0) return null;
   return (
     <Section title="Parameters" about="Give a parameter several values, with +, to sweep it.">
+      {draft.cells && (
+        <Notice
+          tone="quiet"
+          title={`Only ${plural(draft.cells.length, "cell")}, as in the earlier run`}
+          action={<Button onClick={() => onChange({ ...draft, cells: null })}>Run every cell</Button>}
+        >
+          {draft.cells.slice(0, MOST_CELLS).map(formatPairs).join("; ")}
+          {draft.cells.length > MOST_CELLS && "; …"}
+        </Notice>
+      )}
       <div className="panel">
         {variants.length > 0 && (
           <FormRow

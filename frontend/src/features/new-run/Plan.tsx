@@ -5,10 +5,11 @@ import { Status } from "@/components/Status";
 import { Tags } from "@/components/Tags";
 import type { Schemas } from "@/lib/api";
 import { formatDuration, plural } from "@/lib/format";
+import type { Observe } from "./observing";
 
-type Props = { preview: Schemas["Preview"] | undefined; detectable: string | undefined };
+type Props = { preview: Schemas["Preview"] | undefined; detectable: string | undefined; observe: Observe[] };
 
-export function Plan({ preview, detectable }: Props) {
+export function Plan({ preview, detectable, observe }: Props) {
   if (!preview) return <Status state="loading" label="Checking" />;
   const { trials, cells, rounds, estimated_seconds, matrix, warnings, waiting_for } = preview;
   return (
@@ -25,6 +26,9 @@ export function Plan({ preview, detectable }: Props) {
             ? "No estimate of the time until it has run once"
             : `About ${formatDuration(estimated_seconds)}`}
         </Text>
+        {observe.length > 0 && (
+          <Text c="dimmed">With {[...new Set(observe.map(({ use }) => use))].join(", ")}</Text>
+        )}
       </div>
       {cells > 1 && <Tags pairs={matrix} />}
       {cells > 1 && rounds === 1 && (

@@ -6,6 +6,7 @@ import { Section } from "@/components/Page";
 import { PairsInput } from "@/components/PairsInput";
 import type { Schemas } from "@/lib/api";
 import { sortProblems } from "@/lib/problems";
+import { useUrlState } from "@/lib/useUrlState";
 import { Collectors, collectorErrors, useCollectors } from "./Collectors";
 import { type Draft, draftFrom } from "./draft";
 import { FilesField } from "./FilesField";
@@ -27,9 +28,10 @@ export function RunForm({ picker, experiment, hosts, earlier }: Props) {
   const { spec } = experiment;
   const roles = Object.entries(spec.roles).filter(([, role]) => !role.provisioned);
   const usable = hosts.filter((host) => host.usable).map(({ name }) => name);
+  const asked = useUrlState().one("host");
   const [draft, setDraft] = useState(() => {
-    const onlyChoice = Object.fromEntries(roles.map(([role]) => [role, usable.length === 1 ? usable : []]));
-    return draftFrom(spec, { hosts: onlyChoice, ...earlier });
+    const first = usable.length === 1 ? usable : usable.filter((name) => name === asked);
+    return draftFrom(spec, { hosts: Object.fromEntries(roles.map(([role]) => [role, first])), ...earlier });
   });
   const change = (changes: Partial<Draft>) => setDraft((old) => ({ ...old, ...changes }));
   const { preview, detectable, error, wasSubmitted, isSubmitting, submit } = useSubmission(experiment, draft);
@@ -62,7 +64,7 @@ export function RunForm({ picker, experiment, hosts, earlier }: Props) {
           />
         ))}
       </div>
-      <Parameters spec={spec} draft={draft} errors={paramErrors} onChange={(values) => change({ values })} />
+      <Parameters spec={spec} draft={draft} errors={paramErrors} onChange={setDraft} />
       <Section title="This run">
         <div className="panel">
           <FormRow
@@ -143,7 +145,7 @@ export function RunForm({ picker, experiment, hosts, earlier }: Props) {
         ) : error ? (
           <Notice tone={rest ? "bad" : "quiet"}>{rest ?? `${advice} to see the plan.`}</Notice>
         ) : (
-          <Plan preview={preview} detectable={detectable} />
+          <Plan preview={preview} detectable={detectable} observe={draft.observe} />
         )}
         <Button type="submit" variant="filled" size="sm" loading={isSubmitting}>
           Start run

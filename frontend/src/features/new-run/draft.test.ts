@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Schemas, Value } from "@/lib/api";
-import { draftFrom, requestFrom } from "./draft";
+import { draftFrom, requestFrom, withValues } from "./draft";
 
 function param(value: Value | null): Schemas["Param"] {
   const unset = { label: null, min: null, max: null, choices: null, pattern: null };
@@ -36,6 +36,7 @@ test("a parameter is sent unless every chosen variant sets it", () => {
 
 test("an earlier request comes back, without parameters that the spec has lost", () => {
   const same = {
+    cells: [{ clients: 8 }],
     hosts: { db: ["a", "b"] },
     observe: [{ use: "iostat" }],
     title: "Again",
@@ -50,4 +51,12 @@ test("an earlier request comes back, without parameters that the spec has lost",
     sweep: { clients: ["2", "8"] },
     files: {},
   });
+});
+
+test("a choice of cells lasts until one of its parameters changes or is lost", () => {
+  const cells = [{ clients: 1, variant: "small" }];
+  const draft = draftFrom(spec, { cells });
+  expect(withValues(draft, { ...draft.values, build: ["new"] }).cells).toEqual(cells);
+  expect(withValues(draft, { ...draft.values, clients: ["1", "4", "16"] }).cells).toBeNull();
+  expect(draftFrom(spec, { cells: [{ gone: 1 }] }).cells).toBeNull();
 });

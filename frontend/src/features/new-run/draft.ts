@@ -1,6 +1,6 @@
 /** What the form holds, and how that becomes a request. Values stay text: the server reads and checks them. */
 
-import type { Schemas } from "@/lib/api";
+import type { Schemas, Value } from "@/lib/api";
 import { linesToPairs, pairsToLines } from "@/lib/pairs";
 
 type Spec = Pick<Schemas["Spec"], "params" | "matrix" | "variants" | "repeat">;
@@ -8,6 +8,8 @@ type Spec = Pick<Schemas["Spec"], "params" | "matrix" | "variants" | "repeat">;
 export type Draft = {
   /** By parameter. Several values make a sweep. */
   values: Record<string, string[]>;
+  /** Only these combinations of the values run, as in a retry. Null runs them all. */
+  cells: Record<string, Value>[] | null;
   hosts: Record<string, string[]>;
   files: Record<string, string>;
   /** Collectors besides the spec's own. */
@@ -43,6 +45,7 @@ export function draftFrom(spec: Spec, earlier: Schemas["RunRequest-Input"]): Dra
   const defaults = specValues(spec);
   return {
     values: { ...defaults, ...Object.fromEntries(given.filter(([name]) => name in defaults)) },
+    cells: earlier.cells?.flatMap(Object.keys).every((name) => name in defaults) ? earlier.cells : null,
     hosts: mapValues(earlier.hosts, (names) => [names].flat()),
     files: earlier.files ?? {},
     observe: earlier.observe ?? [],
@@ -51,6 +54,12 @@ export function draftFrom(spec: Spec, earlier: Schemas["RunRequest-Input"]): Dra
     repeat: String(earlier.repeat ?? spec.repeat),
     copiedFrom: earlier.copied_from ?? [],
   };
+}
+
+/** A choice of cells ends with the values that it was made from, or a new value would never run. */
+export function withValues(draft: Draft, values: Draft["values"]): Draft {
+  const stands = draft.cells?.flatMap(Object.keys).every((name) => values[name] === draft.values[name]);
+  return { ...draft, values, cells: stands ? draft.cells : null };
 }
 
 export function isSetByVariants(spec: Spec, draft: Draft, name: string): boolean {
@@ -78,6 +87,7 @@ export function requestFrom(spec: Spec, draft: Draft): Schemas["RunRequest-Input
       given.flatMap(([name, values]) => (values.length === 1 ? [[name, values[0] as string]] : [])),
     ),
     sweep: Object.fromEntries(given.filter(([, values]) => values.length !== 1)),
+    cells: draft.cells,
     hosts: mapValues(draft.hosts, (names) => names.filter(Boolean)),
     files: draft.files,
     observe: draft.observe,
