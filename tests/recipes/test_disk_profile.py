@@ -34,7 +34,20 @@ def test_the_curve_shows_the_limit_and_the_time_of_an_fsync(tailbook):
     )
 
 
-def test_a_directory_that_is_missing_is_named(tailbook, tmp_path):
+def test_a_directory_that_will_not_do_fails_the_run_before_its_trials(tailbook, tmp_path):
+    for params, cause in (
+        ({"directory": str(tmp_path / "absent")}, f"The directory {tmp_path}/absent does not exist."),
+        ({"directory": str(tmp_path), "size_mb": 2**40}, f"and {2**40} MiB are needed"),
+    ):
+        run = attempt(tailbook, "disk-profile", params)
+        assert run["state"] == "failed"
+        assert cause in run["error"]
+        assert not any(trial["started_at"] for trial in run["trials"])
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_each_swept_directory_is_checked_by_its_trials(tailbook, tmp_path):
+    absent = [str(tmp_path / name) for name in ("one", "other")]
     cell = {"pattern": "read", "block_size": "4k", "depth": 1}
-    run = attempt(tailbook, "disk-profile", cell | {"directory": str(tmp_path / "absent")})
-    assert f"The directory {tmp_path}/absent does not exist." in run["trials"][0]["error"]
+    for trial in attempt(tailbook, "disk-profile", cell, {"directory": absent})["trials"]:
+        assert f"The directory {trial['params']['directory']} does not exist." in trial["error"]

@@ -8,7 +8,7 @@ about:
   takes: About 5 minutes
   guide: docs/guides/disk-profile.md
 requires: [fio]
-files: [shared/scratch.sh]
+files: [shared/scratch.sh, disk-profile/check.sh]
 
 params:
   directory:
@@ -54,6 +54,10 @@ matrix:
   block_size: [4k, 128k]
   depth: [1, 4, 16, 64]
 trial_time: $seconds + 2s
+
+setup:
+  - name: check-directory
+    run: . "$TB_RUN_DIR/disk-profile/check.sh"
 
 before_each:
   - name: write-file
