@@ -3,7 +3,8 @@
 python -m benchmarks.compare_page
 
 Each load has an empty cache, and ends with the first frame in which every chart has its lines.
-The peer is a static page that gives the same traces and layouts to the same build of Plotly.
+The peer is a static page that gives the same traces and layouts to Plotly's smallest published
+bundle that has heatmaps. The pages use a build of the same version with fewer kinds of trace.
 Two wide comparisons are timed until their forest plot is drawn.
 """
 

@@ -152,3 +152,7 @@ def test_the_first_page_loads_under_250_kb_of_gzipped_scripts(page, ids):
     page.goto("/")
     expect(page.get_by_role("table", name="Finished")).to_be_visible()
     assert 0 < sum(len(gzip.compress(script.body(), 6)) for script in scripts) < 250_000
+    assert {script.headers["content-encoding"] for script in scripts} == {"gzip"}
+    plain = page.request.get(scripts[0].url, headers={"Accept-Encoding": "identity"})
+    assert "content-encoding" not in plain.headers
+    assert plain.body() == scripts[0].body()

@@ -9,7 +9,7 @@ export const PLOT_CONFIG: Partial<Config> = {
 };
 
 export async function loadPlotly() {
-  return (await import("plotly.js/dist/plotly-cartesian.min.js")).default;
+  return (await import("./plotlyBuild")).default;
 }
 
 /** Plotly reads tags, entities and %{templates} in every label. */
