@@ -78,10 +78,16 @@ def test_runs_are_grouped_into_sides_and_judged_by_a_chosen_metric(page):
         for branch, values in (("main", (100, 101, 99)), ("fix", (150, 151, 149)))
         for iops in values
     ]
-    page.goto("/compare?" + "&".join(f"run={run_id}" for run_id in runs))
+    page.goto("/compare?hide=1&" + "&".join(f"run={run_id}" for run_id in runs))
+    press(page, "Edit sides")
+    page.mouse.click(5, 5)
+    expect(field(page, "Sides")).to_be_visible()  # a stray click loses nothing
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Edit sides")).to_be_focused()
     press(page, "Group by branch")
     verdict = page.get_by_role("region", name="Verdict")
     expect(verdict).to_contain_text(re.compile(r"is better than .*: IOPS \+50%, p99 -33%\."))
+    assert "hide=" not in page.url  # it would now hide another side
     judge_by = page.get_by_role("combobox", name="Judge by")
     judge_by.fill("latency.p99")
     judge_by.press("Enter")

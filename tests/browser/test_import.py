@@ -34,6 +34,8 @@ def test_a_pasted_note_gets_a_unit_and_reaches_a_comparison(page):
     page.goto("/")
     follow(page, "Import")
     field(page, "Text").fill(NOTE)
+    namesake = {"name": "pasted.txt", "mimeType": "text/plain", "buffer": b"This must not replace the text."}
+    page.locator("input[type=file]").set_input_files(namesake)
     find_results(page)
     expect(block(page, 2).get_by_role("heading")).to_have_text("On Longhorn")
     expect(block(page, 2).locator("mark").first).to_have_text("@wait:")

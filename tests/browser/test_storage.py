@@ -10,8 +10,9 @@ from tests.upkeep.samples import imported
 def test_an_archive_is_imported_and_the_trash_is_emptied(page, tailbook):
     run_id, name = imported(tailbook), unique("copy")
     page.goto(f"/runs/{run_id}")
+    press(page, "More")
     with page.expect_download() as saved:
-        page.get_by_role("link", name="Download archive").click()
+        page.get_by_role("menuitem", name="Download archive").click()
     page.goto("/import")
     press(page, "Import a run's archive")
     dialog = page.get_by_role("dialog")

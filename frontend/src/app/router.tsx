@@ -9,8 +9,10 @@ import {
 } from "@tanstack/react-router";
 import { loadPlotly } from "@/components/charts/plotly";
 import { Empty } from "@/components/Empty";
+import { prefetchComparison } from "@/features/compare/requests";
+import { runQuery } from "@/features/run/queries";
 import { queryClient } from "@/lib/queryClient";
-import { parseSearch, type Search, stringifySearch } from "@/lib/search";
+import { parseSearch, type Search, type SearchReader, searchReader, stringifySearch } from "@/lib/search";
 import { sessionQuery } from "@/lib/session";
 import { Shell } from "./Shell";
 
@@ -20,16 +22,29 @@ const signedIn = createRoute({
   getParentRoute: () => root,
   id: "signed-in",
   component: Shell,
-  loader: () => void queryClient.prefetchQuery(sessionQuery),
+  // Ahead of the page's own requests, since nothing is drawn without it.
+  beforeLoad: () => void queryClient.prefetchQuery(sessionQuery),
 });
 
-function page<Path extends string>(path: Path, component: RouteComponent, { hasCharts = false } = {}) {
+type Needs = {
+  hasCharts?: boolean;
+  prefetch?: (url: SearchReader, params: Record<string, string>) => unknown;
+};
+
+function page<Path extends string>(
+  path: Path,
+  component: RouteComponent,
+  { hasCharts, prefetch }: Needs = {},
+) {
   return createRoute({
     getParentRoute: () => signedIn,
     path,
     component,
-    // Not awaited: Plotly arrives while the page asks for its data.
-    loader: () => void (hasCharts && loadPlotly()),
+    // Nothing is awaited: the server works on the data while the browser starts Plotly and the page.
+    beforeLoad({ cause, search, params }) {
+      if (hasCharts) void loadPlotly();
+      if (cause === "enter") prefetch?.(searchReader(search), params);
+    },
     remountDeps: ({ params }) => params,
   });
 }
@@ -79,12 +94,12 @@ const routeTree = root.addChildren([
     page(
       "/runs/$id",
       lazy(() => import("@/features/run/RunPage"), "RunPage"),
-      { hasCharts: true },
+      { hasCharts: true, prefetch: (_, { id }) => queryClient.prefetchQuery(runQuery(Number(id))) },
     ),
     page(
       "/compare",
       lazy(() => import("@/features/compare/ComparePage"), "ComparePage"),
-      { hasCharts: true },
+      { hasCharts: true, prefetch: prefetchComparison },
     ),
     page(
       "/import",

@@ -9,6 +9,8 @@ export type Column<Row> = {
   header?: ReactNode;
   /** Aligned right and never wrapped. */
   isNumber?: boolean;
+  /** Left out where the table is narrow, as in a preview. */
+  isDetail?: boolean;
   width?: number | string;
 };
 
@@ -23,14 +25,15 @@ type Props<Row> = {
 
 export function DataTable<Row>({ label, rows, rowKey, columns, isSelected }: Props<Row>) {
   const shown = columns.filter((column) => column !== false);
-  const classOf = (column: Column<Row>) => (column.isNumber ? "number" : undefined);
+  const classOf = (column: Column<Row>) =>
+    [column.isNumber && "number", column.isDetail && "detail"].filter(Boolean).join(" ") || undefined;
   return (
     <div className="panel" ref={focusableIfScrolling}>
       <Table aria-label={label} highlightOnHover>
         <Table.Thead>
           <Table.Tr>
-            {shown.map((column) => (
-              <Table.Th key={column.title} scope="col" w={column.width} className={classOf(column)}>
+            {shown.map((column, index) => (
+              <Table.Th key={index} scope="col" w={column.width} className={classOf(column)}>
                 {column.header === null ? (
                   <VisuallyHidden>{column.title}</VisuallyHidden>
                 ) : (
@@ -43,8 +46,8 @@ export function DataTable<Row>({ label, rows, rowKey, columns, isSelected }: Pro
         <Table.Tbody>
           {rows.map((row) => (
             <Table.Tr key={rowKey(row)} bg={isSelected?.(row) ? "var(--selected)" : undefined}>
-              {shown.map((column) => (
-                <Table.Td key={column.title} className={classOf(column)}>
+              {shown.map((column, index) => (
+                <Table.Td key={index} className={classOf(column)}>
                   {column.cell(row)}
                 </Table.Td>
               ))}

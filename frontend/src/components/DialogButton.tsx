@@ -1,6 +1,7 @@
-import { Button, type ButtonProps, Modal } from "@mantine/core";
+import { Button, type ButtonProps } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import type { ReactNode } from "react";
+import { Dialog } from "./Dialog";
 
 type Props = Omit<ButtonProps, "children"> & { label: string; children: (close: () => void) => ReactNode };
 
@@ -11,9 +12,9 @@ export function DialogButton({ label, children, ...button }: Props) {
       <Button {...button} aria-haspopup="dialog" onClick={open}>
         {label}
       </Button>
-      <Modal opened={opened} onClose={close} title={label}>
+      <Dialog opened={opened} onClose={close} title={label}>
         {children(close)}
-      </Modal>
+      </Dialog>
     </>
   );
 }

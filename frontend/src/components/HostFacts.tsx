@@ -1,3 +1,4 @@
+import { Group } from "@mantine/core";
 import type { Schemas } from "@/lib/api";
 import { formatValue } from "@/lib/format";
 import { Properties } from "./Properties";
@@ -18,11 +19,13 @@ function describeDevice({ name, size_bytes, model, rotational, scheduler, write_
 }
 
 export function HostFacts({ facts }: { facts: Schemas["Facts"] }) {
-  const tools = Object.entries(facts.tools).map(([name, version]) => (
-    <div key={name}>
-      {name} <span className="muted">{version}</span>
-    </div>
-  ));
+  const tools = Object.entries(facts.tools)
+    .sort(([a], [b]) => a.localeCompare(b))
+    .map(([name, version]) => (
+      <span key={name}>
+        {name} <span className="muted">{version}</span>
+      </span>
+    ));
   const mounts = facts.mounts.map(({ path, device, type, options }) => joined(path, device, type, options));
   return (
     <Properties
@@ -42,7 +45,7 @@ export function HostFacts({ facts }: { facts: Schemas["Facts"] }) {
             <code>{mounts.join("\n")}</code>
           </details>
         ),
-        Tools: tools.length ? tools : "None of the known tools",
+        Tools: tools.length ? <Group gap="0 16px">{tools}</Group> : "None of the known tools",
         "Not installed": facts.missing_tools.join(", ") || null,
       }}
     />

@@ -12,7 +12,7 @@ function Heading({
   id,
 }: Omit<Props, "children"> & { order: 1 | 2; id?: string }) {
   return (
-    <Group justify="space-between" align={order === 1 ? "start" : "end"} gap="xs">
+    <Group justify="space-between" align={order === 1 ? "start" : about ? "end" : "center"} gap="xs">
       <div style={{ flex: "1 1 16rem", minWidth: 0 }}>
         <Title order={order} id={id} className="prose">
           {title}

@@ -11,7 +11,11 @@ export function Properties({ items }: { items: Record<string, ReactNode> }) {
       component="dl"
       m={0}
       display="grid"
-      style={{ gridTemplateColumns: "minmax(7rem, max-content) 1fr", gap: "5px 16px" }}
+      style={{
+        gridTemplateColumns: "minmax(7rem, max-content) 1fr",
+        gap: "5px 16px",
+        alignItems: "baseline",
+      }}
     >
       {known.map(([name, value]) => (
         <Fragment key={name}>

@@ -2,6 +2,7 @@ import { Group } from "@mantine/core";
 import type { Value } from "@/lib/api";
 
 export function Tags({ pairs }: { pairs: Record<string, Value | Value[]> }) {
+  if (Object.keys(pairs).length === 0) return null;
   return (
     <Group component="span" display="inline-flex" gap={4} maw="100%">
       {Object.entries(pairs).map(([name, values]) => {

@@ -11,7 +11,7 @@ export function UploadButton({
   onUploaded: (name: string, sha256: string) => void;
 }) {
   const upload = useMutation({
-    mutationFn: uploadFile,
+    mutationFn: (file: File) => uploadFile(file),
     onSuccess: ({ sha256 }, file) => onUploaded(file.name, sha256),
   });
   return (

@@ -48,7 +48,25 @@ export function artifactUrl(id: number): string {
   return `${API_ROOT}/artifacts/${id}`;
 }
 
-export function uploadFile(file: File): Promise<Schemas["FileOut"]> {
-  const headers = { "Content-Type": "application/octet-stream" };
-  return dataOf(api.POST("/api/v1/files", { body: "", bodySerializer: () => file, headers }));
+/** Not through `fetch`, which says nothing of an upload's progress. */
+export function uploadFile(file: File, onProgress?: (bytes: number) => void): Promise<Schemas["FileOut"]> {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", `${API_ROOT}/files`);
+    for (const [name, value] of Object.entries(sessionHeaders)) request.setRequestHeader(name, value);
+    request.responseType = "json";
+    request.upload.onprogress = ({ loaded }) => onProgress?.(loaded);
+    request.onloadend = () => {
+      const { status, response } = request;
+      if (status === 201) resolve(response);
+      else
+        reject(
+          new ApiError(
+            `${file.name} was not stored. ${response?.message ?? "The connection broke."}`,
+            status,
+          ),
+        );
+    };
+    request.send(file);
+  });
 }

@@ -20,6 +20,8 @@ test.each([
   [0.1785, "s", "178 ms"],
   [179.5, null, "180"],
   [-1.125, null, "-1.12"],
+  [1.375, null, "1.38"],
+  [0.03125, null, "0.0312"],
   [12250, "ops/s", "12.2k ops/s"],
   // These only look like ties: in binary, one lies above and the other below.
   [2.345, null, "2.35"],

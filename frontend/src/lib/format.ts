@@ -45,21 +45,23 @@ export function multipleFor(value: number, unit: Unit): { size: number; suffix: 
 
 /** As Python does it: an exact tie goes to the even digit, where `toFixed` takes it away from zero. */
 function toFixedEven(value: number, decimals: number): string {
-  const exact = value.toFixed(100);
-  const cut = exact.indexOf(".") + 1 + decimals;
-  const kept = exact.slice(0, decimals ? cut : cut - 1);
-  return /^50*$/.test(exact.slice(cut)) && /[02468]$/.test(kept) ? kept : value.toFixed(decimals);
+  const away = value.toFixed(decimals);
+  // In binary, only the odd multiples of 2^-(decimals + 1) lie exactly halfway.
+  const isTie = Math.abs(value * 2 ** (decimals + 1)) % 2 === 1;
+  if (!isTie || /[02468]$/.test(away)) return away;
+  return (2 * value - Number(away)).toFixed(decimals);
 }
 
-/** Three significant digits. */
+/** Three significant digits. A chart calls this for each of its points. */
 export function formatValue(value: number, unit: Unit): string {
   const { size, suffix } = multipleFor(value, unit);
   const scaled = value / size;
   const isCounted = size === 1 && (unit === "count" || unit === "B" || unit === null);
   if (value === 0 || (isCounted && Number.isInteger(scaled))) return `${scaled}${suffix}`;
-  const exponent = Number(scaled.toExponential(2).split("e")[1]);
+  const rounded = scaled.toExponential(2);
+  const exponent = Number(rounded.slice(rounded.indexOf("e") + 1));
   const isPlain = exponent >= -6 && exponent < 9;
-  return (isPlain ? toFixedEven(scaled, Math.max(0, 2 - exponent)) : scaled.toExponential(2)) + suffix;
+  return (isPlain ? toFixedEven(scaled, Math.max(0, 2 - exponent)) : rounded) + suffix;
 }
 
 export function formatRange(low: number, high: number, unit: Unit): string {

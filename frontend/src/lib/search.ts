@@ -6,6 +6,20 @@ export function listOf(value: Search[string]): string[] {
   return value === undefined ? [] : [value].flat();
 }
 
+export function searchReader(search: Search) {
+  const one = (name: string): string | undefined => listOf(search[name])[0];
+  return {
+    one,
+    all: (name: string) => listOf(search[name]),
+    number(name: string) {
+      const value = Number.parseFloat(one(name) ?? "");
+      return Number.isFinite(value) ? value : undefined;
+    },
+  };
+}
+
+export type SearchReader = ReturnType<typeof searchReader>;
+
 export function parseSearch(text: string): Search {
   const given = new URLSearchParams(text);
   return Object.fromEntries(

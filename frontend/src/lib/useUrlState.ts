@@ -1,16 +1,11 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
-import { listOf, type Search } from "./search";
+import { type Search, searchReader } from "./search";
 
 export function useUrlState() {
   const search: Search = useSearch({ strict: false });
   const navigate = useNavigate();
   return {
-    one: (name: string): string | undefined => listOf(search[name])[0],
-    all: (name: string) => listOf(search[name]),
-    number(name: string) {
-      const value = Number.parseFloat(listOf(search[name])[0] ?? "");
-      return Number.isFinite(value) ? value : undefined;
-    },
+    ...searchReader(search),
     /** `replace` keeps small changes, such as typing, out of the browser's history. */
     set(changes: Search, { replace = false } = {}) {
       void navigate({

@@ -3,12 +3,10 @@ import { type PointerEvent, type ReactNode, useMemo } from "react";
 import type { Schemas } from "@/lib/api";
 import { ChartFrame, LogButton } from "./ChartFrame";
 import classes from "./ChartGrid.module.css";
-import { buildFigure, isTimed, type Look, traceName, variantStyles, type Zoom } from "./figure";
+import { buildFigure, isTimed, type Look, traceName, type Zoom } from "./figure";
 import { MARGIN } from "./frame";
-import { HeatLegend } from "./HeatLegend";
-import { formatRate } from "./heatmap";
+import { Legend } from "./Legend";
 import { Plot } from "./Plot";
-import { groupColour } from "./palette";
 import { chartRows } from "./rows";
 
 type Chart = Schemas["Chart"];
@@ -58,10 +56,13 @@ function Card({ chart, look, flipped = [], onFlip, onZoom, actions }: Props) {
       onZoom={isTimed(chart) ? onZoom : undefined}
     />
   );
+  const legend = <Legend chart={chart} look={look} />;
+  // Beside the title several names would wrap, and put the plot out of line with its neighbours.
+  const isLegendBelow = !look.isLane && new Set(chart.traces.map(({ variant }) => variant)).size > 1;
   return (
     <ChartFrame
       title={chart.title}
-      legend={<Legend chart={chart} look={look} />}
+      legend={!isLegendBelow && legend}
       notes={chart.notes}
       isLane={look.isLane}
       figure={() => buildFigure(chart, { ...look, logY, logX, isLane: false })}
@@ -90,6 +91,11 @@ function Card({ chart, look, flipped = [], onFlip, onZoom, actions }: Props) {
       ) : (
         plot
       )}
+      {isLegendBelow && (
+        <Group gap="0 12px" justify="center" px="sm" pb={8}>
+          {legend}
+        </Group>
+      )}
     </ChartFrame>
   );
 }
@@ -112,29 +118,4 @@ function WithCursor({ children }: { children: ReactNode }) {
       </div>
     </div>
   );
-}
-
-function Legend({ chart, look }: { chart: Chart; look: SharedLook }) {
-  if (chart.scale) {
-    const [low = "", high = ""] = chart.scale.map(formatRate);
-    return <HeatLegend low={low} high={high} />;
-  }
-  const styles = variantStyles(chart, look.groups.length);
-  return [...styles]
-    .filter(([variant]) => variant)
-    .map(([variant, { dash, colour }]) => (
-      <Group key={variant} gap={4} c="dimmed" fz={11}>
-        {styles.size > 1 && (
-          <svg width={16} height={2} aria-hidden="true">
-            <path
-              d="M0 1H16"
-              stroke={colour === undefined ? "currentColor" : groupColour(colour, look.scheme)}
-              strokeWidth={2}
-              strokeDasharray={dash}
-            />
-          </svg>
-        )}
-        {variant}
-      </Group>
-    ));
 }

@@ -1,12 +1,12 @@
 import { ActionIcon, Button } from "@mantine/core";
 import { Layers } from "lucide-react";
 import { useMemo } from "react";
+import { Checklist } from "@/components/Checklist";
 import { Loaded } from "@/components/Loaded";
 import { PinButton } from "@/components/pins/PinButton";
 import type { Schemas } from "@/lib/api";
 import { useUrlState } from "@/lib/useUrlState";
 import { Board, type Choices, suitsTimeline } from "./ChartsView";
-import { Checklist } from "./Checklist";
 import { isTimed } from "./figure";
 import type { useCharts } from "./useCharts";
 

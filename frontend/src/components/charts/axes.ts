@@ -31,17 +31,18 @@ export function logTicks(low: number, high: number, most = MOST_TICKS): number[]
   return ticks.length > 1 ? ticks : [low, high];
 }
 
+export function axisTitle(text: string) {
+  return { text: escapeLabel(text), standoff: 8, font: { size: 11 } };
+}
+
 function tickText(value: number, unit: Unit): string {
   return formatValue(value, unit).replace(/\.0+(?!\d)|(\.\d*[1-9])0+(?!\d)/, "$1");
 }
 
 /** A linear axis names its unit in its title. A logarithmic one spans several, so each tick has its own. */
 export function scaleAxis(axis: Schemas["Axis"], values: number[], mostTicks = MOST_TICKS): ScaledAxis {
-  const title = (note: string) => ({
-    text: escapeLabel(note && axis.title ? `${axis.title} (${note})` : axis.title || note),
-    standoff: 8,
-    font: { size: 11 },
-  });
+  const title = (note: string) =>
+    axisTitle(note && axis.title ? `${axis.title} (${note})` : axis.title || note);
   const high = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   if (axis.ticks) {
     const [tickvals, ticktext] = [
@@ -59,9 +60,11 @@ export function scaleAxis(axis: Schemas["Axis"], values: number[], mostTicks = M
       layout: { type: "log", title: title(axis.unit ? "log scale" : "unit not stated"), tickvals, ticktext },
     };
   }
-  const { size, suffix } = multipleFor(high, axis.unit);
-  const plain = { count: "count", none: "unit not stated" }[(axis.unit ?? "none") as string];
-  const unit = [suffix.trim(), plain].filter(Boolean).join(", ");
+  // Ticks read 850, 900 and 1000, and not 0.85, 0.9 and 1 of a larger multiple.
+  const { size, suffix } = multipleFor(high / 2, axis.unit);
+  const unit = axis.unit
+    ? suffix.trim() || axis.unit
+    : [suffix, "unit not stated"].filter(Boolean).join(", ");
   return {
     size,
     layout: { type: "linear", title: title(unit), rangemode: "tozero", exponentformat: "none" },

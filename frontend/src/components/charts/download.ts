@@ -1,4 +1,5 @@
 import type { Data } from "plotly.js";
+import { saveFile } from "@/lib/saving";
 import type { Scheme } from "@/lib/useScheme";
 import type { Figure } from "./figure";
 import { INK } from "./palette";
@@ -21,9 +22,7 @@ export function toCsv(rows: Row[]): string {
 }
 
 export function downloadCsv(title: string, rows: Row[]) {
-  const address = URL.createObjectURL(new Blob([BYTE_ORDER_MARK, toCsv(rows)], { type: "text/csv" }));
-  save(address, title, "csv");
-  URL.revokeObjectURL(address);
+  saveFile(`${fileName(title)}.csv`, new Blob([BYTE_ORDER_MARK, toCsv(rows)], { type: "text/csv" }));
 }
 
 /** A picture stands alone, so it gets the title, the legend and the background that the page gave it. */
@@ -39,15 +38,10 @@ export async function downloadPicture(title: string, figure: Figure, format: "pn
   };
   const plotly = await loadPlotly();
   const options = { format, ...PICTURE, scale: format === "png" ? 2 : 1 };
-  save(await plotly.toImage({ data: data as Data[], layout }, options), title, format);
+  saveFile(`${fileName(title)}.${format}`, await plotly.toImage({ data: data as Data[], layout }, options));
 }
 
-function save(href: string, title: string, extension: string) {
-  const name =
-    title
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu)
-      ?.join("-")
-      .slice(0, 80) ?? "chart";
-  Object.assign(document.createElement("a"), { href, download: `${name}.${extension}` }).click();
+function fileName(title: string): string {
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["chart"];
+  return words.join("-").slice(0, 80);
 }

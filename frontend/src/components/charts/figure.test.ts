@@ -45,6 +45,11 @@ test("values are plotted in the unit that their axis names", () => {
   });
 });
 
+test("an axis keeps the smaller multiple while its values barely pass the larger", () => {
+  const { size, layout } = scaleAxis({ title: "", unit: "ops/s", log: false, ticks: null }, [850, 1010]);
+  expect([size, layout.title?.text]).toEqual([1, "ops/s"]);
+});
+
 test("markup in a name stays text", () => {
   const { data } = figureOf([trace(0)], {}, "<b>%{x}&lt;");
   expect(data[0]?.name).toBe("&#60;b&#62;&#37;{x}&#38;lt;");

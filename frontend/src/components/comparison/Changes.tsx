@@ -1,8 +1,9 @@
-import { Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
-import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
+import { Button, Group, NativeSelect, Text } from "@mantine/core";
+import { type ReactNode, useMemo, useState } from "react";
 import { type Column, DataTable } from "@/components/DataTable";
 import { MetricName } from "@/components/MetricName";
 import { Section } from "@/components/Page";
+import { SearchInput } from "@/components/SearchInput";
 import { Status, toneOf } from "@/components/Status";
 import { Tags } from "@/components/Tags";
 import { formatChange, formatValue, plural } from "@/lib/format";
@@ -34,7 +35,7 @@ export function Changes({ sides, filter, onFilter, actions, trialActions }: Prop
   const [base, ...candidates] = sides;
   const [more, setMore] = useState(0);
   const all = useMemo(() => linesOf(sides), [sides]);
-  const [only, text] = [useDeferredValue(filter.only), useDeferredValue(filter.text)];
+  const { only, text } = filter;
   const lines = useMemo(() => filtered(all, { only, text }), [all, only, text]);
   if (!base || !all.length) return null;
   const wanted = only || text ? lines : lines.filter(({ first }) => first.primary);
@@ -42,12 +43,12 @@ export function Changes({ sides, filter, onFilter, actions, trialActions }: Prop
   const note = sharedNote(lines);
   const filters = all.length > FIRST_ROWS && (
     <>
-      <TextInput
-        aria-label="Filter the rows"
+      <SearchInput
+        label="Filter the rows"
         placeholder="Metric or cell"
-        w={150}
-        defaultValue={filter.text}
-        onChange={(event) => onFilter({ ...filter, text: event.currentTarget.value })}
+        w={160}
+        text={text}
+        onSearch={(text = "") => onFilter({ only, text })}
       />
       <NativeSelect
         aria-label="Rows to show"
@@ -63,7 +64,7 @@ export function Changes({ sides, filter, onFilter, actions, trialActions }: Prop
   return (
     <Section
       title="Changes"
-      about={`Metrics in bold decide the verdict. Values are the means that were tested. ${note ?? ""}`}
+      about={`Metrics in bold decide the verdict. Values are the tested means, not the runs' medians. ${note ?? ""}`}
       actions={
         <>
           {filters}
@@ -153,8 +154,14 @@ function detailedColumns(side: Side, lines: Line[]): (Column<Line> | false)[] {
         </>
       ),
     },
-    isTested && { title: "p", isNumber: true, cell: ({ first }) => describeP(first.p) },
-    { title: "Samples", header: "n", isNumber: true, cell: ({ first }) => first.n.join(" + ") },
+    isTested && { title: "p", isNumber: true, isDetail: true, cell: ({ first }) => describeP(first.p) },
+    {
+      title: "Samples",
+      header: "n",
+      isNumber: true,
+      isDetail: true,
+      cell: ({ first }) => first.n.join(" + "),
+    },
     { title: "Verdict", cell: ({ first }) => <Status state={first.verdict} /> },
   ];
 }

@@ -1,6 +1,7 @@
-import { Group, NativeSelect, SimpleGrid, Text } from "@mantine/core";
+import { Group, NativeSelect, Text } from "@mantine/core";
 import { type ReactNode, useMemo, useState } from "react";
 import { ChartFrame } from "@/components/charts/ChartFrame";
+import classes from "@/components/charts/ChartGrid.module.css";
 import { MARGIN } from "@/components/charts/frame";
 import { PLOT_HEIGHT, Plot } from "@/components/charts/Plot";
 import { plural } from "@/lib/format";
@@ -21,10 +22,10 @@ export function Evidence({ lines, sides, trialActions }: Props) {
   const drawn = primary.length ? primary : lines;
   if (!drawn.some(({ first }) => first.interval || first.trials.length > 2)) return null;
   return (
-    <SimpleGrid cols={{ base: 1, md: primary.length ? 2 : 1 }} spacing="sm" style={{ alignItems: "start" }}>
+    <div className={classes.grid}>
       <Forest lines={drawn} sides={sides} />
       {primary.length > 0 && <Dots lines={primary} sides={sides} trialActions={trialActions} />}
-    </SimpleGrid>
+    </div>
   );
 }
 
@@ -55,7 +56,7 @@ function Dots({ lines, sides, trialActions }: Props) {
   const line = lines.find((one) => one.key === key) ?? (lines[0] as Line);
   const figure = useMemo(() => dotsFigure(line, sides, scheme), [line, sides, scheme]);
   const controls = (
-    <Group gap="xs" wrap="nowrap" miw={0}>
+    <Group gap="xs" wrap="nowrap" miw={0} my={-4}>
       {lines.length > 1 && (
         <NativeSelect
           aria-label="Metric of the trials"

@@ -16,9 +16,23 @@ type Actions = {
   excluded: (trial: Schemas["ExclusionOut"]) => ReactNode;
 };
 
+function notesOf({ comparison }: Side): string[] {
+  const { notes = [], rerun } = comparison ?? {};
+  return [...notes, ...(rerun && !rerun.request ? [rerun.message] : [])];
+}
+
 export function Verdicts({ sides: [, ...candidates], actions }: { sides: Side[]; actions?: Actions }) {
+  const isAlone = candidates.length === 1;
+  // What several verdicts all note is said once.
+  const [first = [], ...others] = candidates.map(notesOf);
+  const shared = isAlone ? [] : first.filter((note) => others.every((notes) => notes.includes(note)));
   const verdict = (side: Side) => (
-    <Verdict key={side.selector} side={side} isAlone={candidates.length === 1} actions={actions} />
+    <Verdict
+      key={side.selector}
+      side={side}
+      notes={notesOf(side).filter((note) => !shared.includes(note))}
+      {...{ isAlone, actions }}
+    />
   );
   const folded = candidates.slice(MOST_OPEN);
   return (
@@ -32,13 +46,24 @@ export function Verdicts({ sides: [, ...candidates], actions }: { sides: Side[];
           </Stack>
         </details>
       )}
+      <Notes notes={shared} />
     </Stack>
   );
 }
 
-function Verdict({ side, isAlone, actions }: { side: Side; isAlone: boolean; actions?: Actions }) {
+function Notes({ notes }: { notes: string[] }) {
+  return notes.map((note) => (
+    <Text key={note} c="dimmed" mt={2} className="prose">
+      {note}
+    </Text>
+  ));
+}
+
+type VerdictProps = { side: Side; notes: string[]; isAlone: boolean; actions?: Actions };
+
+function Verdict({ side, notes, isAlone, actions }: VerdictProps) {
   if (!side.comparison) return null;
-  const { verdict, sentence, notes, unmatched, differences, findings, excluded, rerun } = side.comparison;
+  const { verdict, sentence, unmatched, differences, findings, excluded, rerun } = side.comparison;
   const changed = differences
     .slice(0, MOST_TAGS)
     .map(({ name, base, candidate }) => [name, `${base || "none"} → ${candidate || "none"}`]);
@@ -63,11 +88,7 @@ function Verdict({ side, isAlone, actions }: { side: Side; isAlone: boolean; act
           {message}
         </Text>
       ))}
-      {[...notes, ...(rerun && !rerun.request ? [rerun.message] : [])].map((note) => (
-        <Text key={note} c="dimmed" mt={2} className="prose">
-          {note}
-        </Text>
-      ))}
+      <Notes notes={notes} />
       {excluded.map((trial) => (
         <Group key={trial.trial_id} gap="xs" mt={2}>
           <span className="muted prose">{trial.sentence}</span>

@@ -1,7 +1,7 @@
 /** A comparison's own two charts: the changes with their intervals, and every trial as a dot. */
 
 import type { Data, Layout } from "plotly.js";
-import { scaleAxis } from "@/components/charts/axes";
+import { axisTitle, scaleAxis } from "@/components/charts/axes";
 import type { Figure } from "@/components/charts/figure";
 import { frameLayout } from "@/components/charts/frame";
 import { groupColour, INK } from "@/components/charts/palette";
@@ -97,7 +97,7 @@ export function forestFigure(lines: Line[], sides: Side[], scheme: Scheme): Figu
       return points.length ? [trace as Data] : [];
     }),
   );
-  const title = { text: "Change from the baseline (%)", standoff: 8, font: { size: 11 } };
+  const title = axisTitle("Change from the baseline (%)");
   const names = lines.map(({ first }) => nameOf(first));
   const layout = layoutOf(scheme, { title, zeroline: true, zerolinecolor: ink.text }, names);
   const bands = lines.map(({ first: { threshold } }, place) => ({

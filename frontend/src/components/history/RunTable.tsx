@@ -61,6 +61,9 @@ export function RunTable({ label, runs, chosen, ticks }: Props) {
         { title: "State", cell: (run) => <Status state={run.state} /> },
         !hasNumbers && {
           title: "Results",
+          header: (
+            <span title="Medians of the trials. A range spans the cells of a sweep.">Results (medians)</span>
+          ),
           width: "21%",
           cell: (run) => (run.headline.length ? <Numbers metrics={run.headline} /> : <Cause run={run} />),
         },

@@ -1,9 +1,8 @@
-import { Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
+import { Button, Group, NativeSelect, Text } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
 import { Loaded } from "@/components/Loaded";
 import { Section } from "@/components/Page";
+import { SearchInput } from "@/components/SearchInput";
 import { api, dataOf, type Schemas } from "@/lib/api";
 import { formatValue, plural } from "@/lib/format";
 import { useUrlState } from "@/lib/useUrlState";
@@ -15,9 +14,7 @@ type Profile = Schemas["ProfileOut"];
 export function Profiles({ profiles, groups }: { profiles: Profile[]; groups: string[] }) {
   const url = useUrlState();
   const chosen = profiles[url.number("profile") ?? 0] ?? (profiles[0] as Profile);
-  const [typed, setTyped] = useState(url.one("frame") ?? "");
-  const [search] = useDebouncedValue(typed, 250);
-  const query = { metric: chosen.metric, zoom: url.one("stack") ?? "", search };
+  const query = { metric: chosen.metric, zoom: url.one("stack") ?? "", search: url.one("frame") ?? "" };
   const flame = useQuery({
     queryKey: ["flame", chosen.trial_id, query],
     async queryFn({ signal }) {
@@ -44,16 +41,11 @@ export function Profiles({ profiles, groups }: { profiles: Profile[]; groups: st
           onChange={(event) => url.set({ profile: event.currentTarget.value })}
         />
       )}
-      <TextInput
-        type="search"
-        aria-label="Search frames"
+      <SearchInput
+        label="Search frames"
         placeholder="Search frames"
-        maxLength={200}
-        value={typed}
-        onChange={({ currentTarget: { value } }) => {
-          setTyped(value);
-          url.set({ frame: value || undefined }, { replace: true });
-        }}
+        text={query.search}
+        onSearch={(frame) => url.set({ frame }, { replace: true })}
       />
     </>
   );

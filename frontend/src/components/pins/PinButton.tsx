@@ -1,14 +1,13 @@
 import { ActionIcon, Button, Menu } from "@mantine/core";
 import { Download, FileText, Pin as PinIcon } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { Dialog } from "@/components/Dialog";
-import { Notice } from "@/components/Notice";
+import { Refusal } from "@/components/Refusal";
 import { api, type Schemas } from "@/lib/api";
 import type { paths } from "@/lib/api.gen";
 import { useHasRole } from "@/lib/session";
+import { PinDialog } from "./PinDialog";
 import { useHtmlDownload } from "./useHtmlDownload";
-
-const PinDialog = lazy(async () => ({ default: (await import("./PinDialog")).PinDialog }));
 
 /** `query` is that of the GET which the view is drawn from. */
 export type Pin = { view: Schemas["PinIn"]["view"]; title: string; query: object };
@@ -37,9 +36,7 @@ export function PinButton(pin: Pin) {
         )
       )}
       <Dialog opened={isOpen} onClose={() => setOpen(false)} title="Pin to a report">
-        <Suspense>
-          <PinDialog {...pin} />
-        </Suspense>
+        <PinDialog {...pin} />
       </Dialog>
     </>
   );
@@ -68,9 +65,7 @@ function ComparisonMenu({ query, onPin }: { query: CompareQuery; onPin?: () => v
           </Menu.Item>
         </Menu.Dropdown>
       </Menu>
-      <Dialog opened={download.error !== null} onClose={download.reset} title="Download HTML" size="md">
-        <Notice tone="bad">{download.error?.message}</Notice>
-      </Dialog>
+      <Refusal title="Download HTML" of={download} />
     </>
   );
 }

@@ -1,4 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
+import { saveFile } from "@/lib/saving";
 
 type Reply = { data?: Blob; response: Response };
 
@@ -7,11 +8,8 @@ export function useHtmlDownload(request: () => Promise<Reply>) {
   return useMutation({
     async mutationFn() {
       const { data, response } = await request();
-      const link = document.createElement("a");
-      link.href = URL.createObjectURL(new Blob([data ?? ""], { type: "text/html" }));
-      link.download = response.headers.get("Content-Disposition")?.split('"')[1] ?? "report.html";
-      link.click();
-      URL.revokeObjectURL(link.href);
+      const name = response.headers.get("Content-Disposition")?.split('"')[1] ?? "report.html";
+      saveFile(name, new Blob([data ?? ""], { type: "text/html" }));
     },
   });
 }

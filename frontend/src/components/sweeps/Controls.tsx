@@ -1,5 +1,5 @@
 import { Checkbox, Group, NativeSelect } from "@mantine/core";
-import { Checklist } from "@/components/charts/Checklist";
+import { Checklist } from "@/components/Checklist";
 import { toggled } from "@/lib/search";
 import { nameOf, type Sweep, shortName } from "./sweep";
 import type { SweepChanges } from "./useSweep";
@@ -74,11 +74,10 @@ function Metrics({ sweep, maximised, onChange }: Props) {
   const chosen = sweep.metrics.map(({ metric }) => metric);
   const labels = PAIR_LABELS[view];
   if (!labels) {
-    const options = available.map((value) => ({ value, label: value }));
     return (
       <Checklist
         label="Metrics"
-        options={options}
+        options={available}
         chosen={chosen}
         most={MOST_METRICS}
         onChange={(metric) => onChange({ view, metric })}

@@ -1,7 +1,7 @@
 /** A metric against parameters: as lines with confidence bands, or as a heat map. */
 
 import type { Data } from "plotly.js";
-import { scaleAxis } from "@/components/charts/axes";
+import { axisTitle, scaleAxis } from "@/components/charts/axes";
 import type { Figure } from "@/components/charts/figure";
 import { band, frameLayout, type Range } from "@/components/charts/frame";
 import { groupColour, heatScale } from "@/components/charts/palette";
@@ -81,10 +81,17 @@ export function clipped(text: string): string {
 function parameterAxis(dimension: Dimension, positions: number[]) {
   const thinned = <T>(all: T[]) => all.filter((_, index) => index % Math.ceil(all.length / MOST_TICKS) === 0);
   return {
-    title: { text: escapeLabel(nameOf(dimension)), standoff: 8, font: { size: 11 } },
+    title: axisTitle(nameOf(dimension)),
     tickvals: thinned(positions),
     ticktext: thinned(dimension.values).map((text) => escapeLabel(clipped(text))),
   };
+}
+
+/** Error bars for the values' intervals, in multiples of `size`. */
+export function whiskers(values: (Point["values"][number] | undefined)[], size: number) {
+  const reach = (end: "low" | "high") =>
+    values.map((value) => (value ? Math.abs((value[end] ?? value.value) - value.value) / size : 0));
+  return { type: "data", array: reach("high"), arrayminus: reach("low"), width: 0 } as const;
 }
 
 export function linesFigure(
@@ -106,10 +113,7 @@ export function linesFigure(
     const shift = x.ordered ? 0 : (order - (lines.length - 1) / 2) * Math.min(0.12, 0.7 / lines.length);
     const stretches = x.ordered ? withIntervals(values).filter((stretch) => stretch.length > 1) : [];
     const banded = new Set(stretches.flat());
-    const whisker = (end: "low" | "high") =>
-      values.map((value, index) =>
-        value && !banded.has(index) ? Math.abs((value[end] ?? value.value) - value.value) / y.size : 0,
-      );
+    const unbanded = values.map((value, index) => (banded.has(index) ? null : value));
     const ends = (stretch: number[], end: "low" | "high") =>
       stretch.map((index) => scaled(values[index]?.[end]) as number);
     return [
@@ -128,14 +132,7 @@ export function linesFigure(
         showlegend: sweep.colour !== null,
         x: positions.map((position) => position + shift),
         y: values.map((value) => scaled(value?.value)),
-        error_y: {
-          type: "data",
-          array: whisker("high"),
-          arrayminus: whisker("low"),
-          color,
-          thickness: 1.4,
-          width: 0,
-        },
+        error_y: { ...whiskers(unbanded, y.size), color, thickness: 1.4 },
         text: values.map(
           (value, index) => `${escapeLabel(at.get(index)?.label ?? "")}<br>${describeValue(value, y.unit)}`,
         ),

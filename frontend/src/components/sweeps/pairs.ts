@@ -5,7 +5,7 @@ import type { Figure } from "@/components/charts/figure";
 import { frameLayout } from "@/components/charts/frame";
 import { groupColour, INK } from "@/components/charts/palette";
 import { escapeLabel } from "@/components/charts/plotly";
-import { byColour, clipped, colourName, metricAxis, type Scales } from "./figures";
+import { byColour, clipped, colourName, metricAxis, type Scales, whiskers } from "./figures";
 import { type Dimension, describeValue, type Panel, type Point, type Sweep } from "./sweep";
 
 const LABELLED_POINTS = 20;
@@ -48,20 +48,9 @@ export function pairFigure(
   const data = lines.map(([colour, own]): Data => {
     const color = groupColour(colour, scheme);
     const points = isLoad ? labels.values.map((_, index) => own.find((point) => point.x === index)) : own;
-    const whiskers = (metric: number, size: number) => {
-      const reach = (end: "low" | "high") =>
-        points.map((point) => {
-          const value = point?.values[metric];
-          return value ? Math.abs((value[end] ?? value.value) - value.value) / size : 0;
-        });
-      return {
-        type: "data",
-        array: reach("high"),
-        arrayminus: reach("low"),
-        color: `${color}66`,
-        thickness: 1,
-        width: 0,
-      } as const;
+    const bars = (metric: number, size: number) => {
+      const values = points.map((point) => point?.values[metric]);
+      return { ...whiskers(values, size), color: `${color}66`, thickness: 1 };
     };
     const isLabelled = (point: Point) =>
       !point.marks.some((mark) => mark in MARK_NAMES) &&
@@ -72,8 +61,8 @@ export function pairFigure(
       name: colourName(sweep, colour),
       showlegend: sweep.colour !== null,
       ...place(points),
-      error_x: whiskers(across, x.size),
-      error_y: whiskers(up, y.size),
+      error_x: bars(across, x.size),
+      error_y: bars(up, y.size),
       text: points.map((point) => (point && isLabelled(point) ? labelOf(point) : "")),
       textposition: isLoad ? "bottom right" : "top right",
       textfont: { size: 10, color },

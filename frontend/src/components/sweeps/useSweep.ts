@@ -15,8 +15,8 @@ export function sweepSearch(changes: SweepChanges): Search {
   return Object.fromEntries(Object.entries(changes).map(([name, value]) => [PREFIX + name, value]));
 }
 
-/** The view of a sweep that the address asks for. */
-export function useSweep(select: string[]) {
+/** The view of a sweep that the address asks for. A new `revision` fetches it again. */
+export function useSweep(select: string[], revision?: string) {
   const url = useUrlState();
   const query = {
     select,
@@ -30,7 +30,7 @@ export function useSweep(select: string[]) {
     within: url.number(`${PREFIX}within`),
   };
   const sweep = useQuery({
-    queryKey: ["sweep", query],
+    queryKey: ["sweep", query, revision],
     queryFn: ({ signal }) => dataOf(api.GET("/api/v1/sweep", { params: { query }, signal })),
     placeholderData: keepPreviousData,
     refetchInterval: ({ state }) => (state.data?.running && state.data.cells ? REFRESH_MS : false),

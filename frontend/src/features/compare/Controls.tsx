@@ -1,5 +1,6 @@
 import { Button, Group, TagsInput, Textarea } from "@mantine/core";
 import { useMemo } from "react";
+import { FRESH_CHARTS } from "@/components/charts/ChartGrid";
 import type { Side } from "@/components/comparison/sides";
 import { DialogButton } from "@/components/DialogButton";
 import { Form } from "@/components/Form";
@@ -47,7 +48,7 @@ export function Controls({ selectors, sides }: { selectors: string[]; sides: Sid
         styles={{ inputField: { minWidth: 20 } }}
       />
       {[...groupings(sides ?? [])].slice(0, MOST_GROUPINGS).map(([name, run]) => (
-        <Button key={name} onClick={() => url.set({ run, base: undefined })}>
+        <Button key={name} onClick={() => url.set({ ...FRESH_CHARTS, run, base: undefined })}>
           Group by {name}
         </Button>
       ))}
@@ -59,7 +60,7 @@ export function Controls({ selectors, sides }: { selectors: string[]; sides: Sid
 export function SidesButton({ selectors }: { selectors: string[] }) {
   const url = useUrlState();
   const choose = async (text: string) =>
-    url.set({ run: text.split("\n").flatMap((line) => line.trim() || []) });
+    url.set({ ...FRESH_CHARTS, run: text.split("\n").flatMap((line) => line.trim() || []) });
   return (
     <DialogButton label="Edit sides">
       {(close) => (

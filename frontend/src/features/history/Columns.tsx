@@ -1,4 +1,4 @@
-import { ChoiceFilter } from "./FilterMenus";
+import { Checklist } from "@/components/Checklist";
 import { useFacets } from "./useFacets";
 import { useHistoryQuery } from "./useHistoryQuery";
 
@@ -11,9 +11,9 @@ export function Columns() {
     ...metrics,
   ];
   return (
-    <ChoiceFilter
+    <Checklist
       label="Columns"
-      choices={choices}
+      options={choices}
       chosen={view.column}
       onChange={(column) => change({ column })}
     />

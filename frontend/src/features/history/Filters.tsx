@@ -1,13 +1,13 @@
-import { ActionIcon, Button, Group, TextInput } from "@mantine/core";
-import { useDebouncedCallback, useHotkeys } from "@mantine/hooks";
+import { ActionIcon, Button, Group } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Search, Star, X } from "lucide-react";
-import { useEffect, useRef } from "react";
+import { Star, X } from "lucide-react";
+import { Checklist } from "@/components/Checklist";
+import { SearchInput } from "@/components/SearchInput";
 import type { Schemas } from "@/lib/api";
 import { namesQuery } from "@/lib/history";
 import { toggled } from "@/lib/search";
 import { DateFilter } from "./DateFilter";
-import { ChoiceFilter, TextFilter } from "./FilterMenus";
+import { TextFilter } from "./FilterMenus";
 import { useFacets } from "./useFacets";
 import { FILTERS, type FilterName, useHistoryQuery } from "./useHistoryQuery";
 
@@ -43,11 +43,19 @@ export function Filters() {
   return (
     <>
       <Group gap={6}>
-        <SearchBox text={view.q ?? ""} onSearch={(q) => change({ q: q || undefined })} />
-        <ChoiceFilter label="Experiment" choices={experiments} {...bind("experiment")} />
-        <ChoiceFilter label="State" choices={STATES} {...bind("state")} />
-        <ChoiceFilter label="Host" choices={hosts} {...bind("host")} />
-        <ChoiceFilter label="Person" choices={facets.users} {...bind("user")} />
+        <SearchInput
+          label="Search runs"
+          placeholder="Search runs and notes"
+          hotkey="/"
+          flex="1 1 8rem"
+          maw={320}
+          text={view.q}
+          onSearch={(q) => change({ q })}
+        />
+        <Checklist label="Experiment" options={experiments} {...bind("experiment")} />
+        <Checklist label="State" options={STATES} {...bind("state")} />
+        <Checklist label="Host" options={hosts} {...bind("host")} />
+        <Checklist label="Person" options={facets.users} {...bind("user")} />
         <DateFilter />
         <TextFilter label="Label" example="branch=main" hints={pairsOf(facets.labels)} {...bind("label")} />
         <TextFilter
@@ -91,29 +99,5 @@ export function Filters() {
         </Group>
       )}
     </>
-  );
-}
-
-function SearchBox({ text, onSearch }: { text: string; onSearch: (text: string) => void }) {
-  const input = useRef<HTMLInputElement>(null);
-  const searchSoon = useDebouncedCallback(onSearch, 200);
-  useHotkeys([["/", () => input.current?.focus()]]);
-  useEffect(() => {
-    // While someone types, the box is ahead of the address.
-    if (input.current && input.current !== document.activeElement) input.current.value = text;
-  }, [text]);
-  return (
-    <TextInput
-      ref={input}
-      type="search"
-      aria-label="Search runs"
-      aria-keyshortcuts="/"
-      placeholder="Search runs and notes"
-      maxLength={200}
-      leftSection={<Search />}
-      flex="1 1 8rem"
-      maw={320}
-      onChange={(event) => searchSoon(event.currentTarget.value)}
-    />
   );
 }

@@ -1,9 +1,10 @@
-import { Button, Checkbox, Menu, Modal, Text, TextInput } from "@mantine/core";
+import { Button, Checkbox, Menu, Text, TextInput } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { Check, ChevronDown } from "lucide-react";
 import { ActionButton } from "@/components/ActionButton";
+import { Dialog } from "@/components/Dialog";
 import { Form, type Typed } from "@/components/Form";
 import { api } from "@/lib/api";
 import { searchOf, viewsQuery } from "@/lib/history";
@@ -63,9 +64,9 @@ export function Views() {
           ))}
         </Menu.Dropdown>
       </Menu>
-      <Modal opened={isSaving} onClose={close} title="Save this view" size="md">
+      <Dialog opened={isSaving} onClose={close} title="Save this view" size="md">
         <SaveForm onDone={close} />
-      </Modal>
+      </Dialog>
     </>
   );
 }

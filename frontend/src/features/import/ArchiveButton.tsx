@@ -28,7 +28,7 @@ function ArchiveForm() {
         <>
           <FileInput
             label="Archive"
-            description="From “Download archive” on a run's page."
+            description="From “Download archive” under More on a run's page."
             placeholder="Choose a file"
             onChange={setFile}
             data-autofocus

@@ -1,8 +1,7 @@
 import { Button, Checkbox, Group, NativeSelect, Stack, Text, Title } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Link, useParams } from "@tanstack/react-router";
+import { useParams } from "@tanstack/react-router";
 import { Fragment } from "react";
-import { ButtonLink } from "@/components/ButtonLink";
 import { Loaded } from "@/components/Loaded";
 import { Notice } from "@/components/Notice";
 import { Page } from "@/components/Page";
@@ -10,12 +9,12 @@ import { LineLink } from "@/components/SourceText";
 import { Status } from "@/components/Status";
 import type { Schemas } from "@/lib/api";
 import { plural } from "@/lib/format";
-import { MOST_COMPARED, selectorFor } from "@/lib/runs";
 import { useHasRole } from "@/lib/session";
 import { BlockCard } from "./BlockCard";
 import { CONTEXT_LINES, OtherText, SHOWN_LINES } from "./BlockText";
 import classes from "./import.module.css";
 import { type Imported, type Mapping, placeOf, withChoices } from "./mapping";
+import { NextSteps } from "./NextSteps";
 import { type Corrections, importQuery, useCorrections } from "./useImport";
 
 const TRIALS = [
@@ -24,7 +23,6 @@ const TRIALS = [
   { value: "file", label: "Each file is a trial" },
   { value: "folder", label: "Each folder is a trial" },
 ];
-const MOST_BUTTONS = 3;
 
 export function ImportPage() {
   const id = Number(useParams({ from: "/signed-in/imports/$id" }).id);
@@ -100,51 +98,6 @@ function Settings({ imported, corrections: { mapping, change } }: Shared) {
           onChange={({ currentTarget: { checked } }) => change((old) => ({ ...old, interleaved: checked }))}
         />
       )}
-    </>
-  );
-}
-
-function NextSteps({ runs }: { runs: Schemas["RunSummary"][] }) {
-  const comparisons: [string, string[]][] =
-    runs.length > 1
-      ? [["Compare the runs", runs.slice(0, MOST_COMPARED).map(({ id }) => String(id))]]
-      : runs.flatMap(({ id, matrix }) =>
-          Object.entries(matrix)
-            .filter(([, values]) => values.length > 1 && values.length <= MOST_COMPARED)
-            .map(([name, values]): [string, string[]] => [
-              `Compare by ${name}`,
-              values.map((value) => selectorFor(id, name, value)),
-            ]),
-        );
-  return (
-    <>
-      {runs.slice(0, MOST_BUTTONS).map(({ id, title }) => (
-        <ButtonLink
-          key={id}
-          to="/runs/$id"
-          params={{ id: String(id) }}
-          maw={200}
-          variant={comparisons.length ? "default" : "filled"}
-        >
-          <Text span inherit truncate>
-            {runs.length > 1 ? `#${id} ${title}` : "Open the run"}
-          </Text>
-        </ButtonLink>
-      ))}
-      {runs.length > MOST_BUTTONS && <Link to="/history">{runs.length - MOST_BUTTONS} more</Link>}
-      {comparisons.slice(0, MOST_BUTTONS).map(([label, run], index) => (
-        <ButtonLink
-          key={label}
-          to="/compare"
-          search={{ run }}
-          maw={260}
-          variant={index ? "default" : "filled"}
-        >
-          <Text span inherit truncate>
-            {label}
-          </Text>
-        </ButtonLink>
-      ))}
     </>
   );
 }

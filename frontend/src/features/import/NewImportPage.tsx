@@ -13,7 +13,7 @@ import { useWindowEvent } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { Upload } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { Empty } from "@/components/Empty";
 import { Form, type Typed } from "@/components/Form";
 import { Page } from "@/components/Page";
@@ -50,12 +50,15 @@ function ImportForm() {
   const [files, setFiles] = useState<Files>({});
   const [sent, setSent] = useState<number>();
   const [isDragging, setDragging] = useState(false);
+  const forgetPicked = useRef<() => void>(null);
   const add = (more: Files) => setFiles((old) => ({ ...old, ...more }));
   const chosen = Object.entries(files);
 
   async function send(typed: Typed) {
     const text = typed("text");
-    const all = text.trim() ? { "pasted.txt": new File([text], "pasted.txt"), ...files } : files;
+    let name = "pasted.txt";
+    while (name in files) name = `more-${name}`;
+    const all = text.trim() ? { [name]: new File([text], name), ...files } : files;
     if (!Object.keys(all).length) throw new ApiError("Paste some text, or add a file.", 422);
     const body = {
       experiment: typed("experiment").trim(),
@@ -99,7 +102,11 @@ function ImportForm() {
           <Group gap="xs">
             <FileButton
               multiple
-              onChange={(picked) => add(Object.fromEntries(picked.map((file) => [file.name, file])))}
+              resetRef={forgetPicked}
+              onChange={(picked) => {
+                add(Object.fromEntries(picked.map((file) => [file.name, file])));
+                forgetPicked.current?.(); // or else a file that is removed could not be picked again
+              }}
               inputProps={{ "aria-label": "Add files" }}
             >
               {(props) => (

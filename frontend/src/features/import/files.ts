@@ -1,6 +1,6 @@
 /** Getting files from the user, and to the server. */
 
-import { API_ROOT, ApiError, sessionHeaders } from "@/lib/api";
+import { uploadFile } from "@/lib/api";
 
 /** By path. */
 export type Files = Record<string, File>;
@@ -38,31 +38,8 @@ export async function uploadAll(files: Files, onProgress: (share: number) => voi
   const hashes: Record<string, string> = {};
   let done = 0;
   for (const [name, file] of Object.entries(files)) {
-    hashes[name] = await upload(file, (bytes) => onProgress((done + bytes) / total));
+    hashes[name] = (await uploadFile(file, (bytes) => onProgress((done + bytes) / total))).sha256;
     done += file.size;
   }
   return hashes;
-}
-
-/** Not through `fetch`, which says nothing of an upload's progress. */
-function upload(file: File, onProgress: (bytes: number) => void): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const request = new XMLHttpRequest();
-    request.open("POST", `${API_ROOT}/files`);
-    for (const [name, value] of Object.entries(sessionHeaders)) request.setRequestHeader(name, value);
-    request.responseType = "json";
-    request.upload.onprogress = ({ loaded }) => onProgress(loaded);
-    request.onloadend = () => {
-      const { status, response } = request;
-      if (status === 201) resolve(response.sha256);
-      else
-        reject(
-          new ApiError(
-            `${file.name} was not stored. ${response?.message ?? "The connection broke."}`,
-            status,
-          ),
-        );
-    };
-    request.send(file);
-  });
 }

@@ -1,14 +1,13 @@
-import { Button, TextInput } from "@mantine/core";
-import { useDebouncedCallback } from "@mantine/hooks";
+import { Button } from "@mantine/core";
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { Search } from "lucide-react";
 import { ButtonLink } from "@/components/ButtonLink";
 import { DataTable } from "@/components/DataTable";
 import { Empty } from "@/components/Empty";
 import { Loaded } from "@/components/Loaded";
 import { Moment } from "@/components/Moment";
 import { Page } from "@/components/Page";
+import { SearchInput } from "@/components/SearchInput";
 import { api, dataOf, type Schemas } from "@/lib/api";
 import { useHasRole } from "@/lib/session";
 import { useUrlState } from "@/lib/useUrlState";
@@ -17,7 +16,6 @@ export function ReportsPage() {
   const url = useUrlState();
   const mayWrite = useHasRole("member");
   const query = { q: url.one("q"), trashed: url.one("trashed") === "true" };
-  const search = useDebouncedCallback((q: string) => url.set({ q: q || undefined }, { replace: true }), 200);
   const pages = useInfiniteQuery({
     queryKey: ["reports", "pages", query],
     queryFn: ({ pageParam }) =>
@@ -29,12 +27,11 @@ export function ReportsPage() {
   });
   const actions = (
     <>
-      <TextInput
-        aria-label="Search reports"
+      <SearchInput
+        label="Search reports"
         placeholder="Search titles and text"
-        leftSection={<Search />}
-        defaultValue={query.q}
-        onChange={(event) => search(event.currentTarget.value)}
+        text={query.q}
+        onSearch={(q) => url.set({ q }, { replace: true })}
       />
       <Button
         variant={query.trashed ? "light" : "default"}

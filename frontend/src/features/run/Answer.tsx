@@ -1,14 +1,12 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { lazy, Suspense } from "react";
 import { Empty } from "@/components/Empty";
-import { Loaded, Loading } from "@/components/Loaded";
+import { Loaded } from "@/components/Loaded";
 import { Notice } from "@/components/Notice";
 import { api, dataOf, type Schemas } from "@/lib/api";
 import { isActive, runPath } from "@/lib/runs";
+import { AnswerViews } from "./AnswerViews";
 import { Findings } from "./Findings";
 import { type Run, revisionOf } from "./queries";
-
-const AnswerViews = lazy(async () => ({ default: (await import("./AnswerViews")).AnswerViews }));
 
 /** The views that the spec names as the answer to its question. */
 export function Answer({ run, about }: { run: Run; about: Schemas["About"] | undefined }) {
@@ -27,11 +25,11 @@ export function Answer({ run, about }: { run: Run; about: Schemas["About"] | und
               : "No trial gave what the answer needs. Steps shows what each one printed."}
           </Empty>
         ) : (
-          <Suspense fallback={<Loading />}>
+          <>
             {isActive(run) && <Notice tone="quiet">The run has not finished, so this may change.</Notice>}
             <AnswerViews run={run} question={about?.question} views={views} />
             <Findings run={run} />
-          </Suspense>
+          </>
         )
       }
     </Loaded>

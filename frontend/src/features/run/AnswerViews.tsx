@@ -1,9 +1,10 @@
 import { Box, Text } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { ButtonLink } from "@/components/ButtonLink";
-import { Copyable } from "@/components/Copyable";
 import { ComparisonView } from "@/components/comparison/ComparisonView";
+import { MarkdownCopy } from "@/components/comparison/MarkdownCopy";
+import { comparisonQuery } from "@/components/comparison/queries";
 import { DialogButton } from "@/components/DialogButton";
 import { Loaded } from "@/components/Loaded";
 import { Layers } from "@/components/layers/Layers";
@@ -12,7 +13,7 @@ import { Section } from "@/components/Page";
 import { SweepView } from "@/components/sweeps/SweepView";
 import { choicesOf, type Sweep, VIEWS } from "@/components/sweeps/sweep";
 import { sweepSearch } from "@/components/sweeps/useSweep";
-import { api, dataOf, type Schemas } from "@/lib/api";
+import type { Schemas } from "@/lib/api";
 import { type Run, revisionOf } from "./queries";
 
 type View = Schemas["AnswerViewOut"];
@@ -71,9 +72,10 @@ function Swept({ run, title, sweep }: { run: Run; title: string | null; sweep: S
 }
 
 function Verdict({ run, title, query }: { run: Run; title?: string; query: CompareQuery }) {
+  // A live run is compared again as each trial ends, and the last verdict stays in sight meanwhile.
   const comparison = useQuery({
-    queryKey: ["run", run.id, "verdict", query, revisionOf(run)],
-    queryFn: () => dataOf(api.GET("/api/v1/compare", { params: { query } })),
+    ...comparisonQuery(query, revisionOf(run)),
+    placeholderData: keepPreviousData,
   });
   const actions = (
     <>
@@ -81,7 +83,7 @@ function Verdict({ run, title, query }: { run: Run; title?: string; query: Compa
         Open the comparison
       </ButtonLink>
       <DialogButton label="Pull request comment" variant="filled">
-        {() => <Comment query={query} />}
+        {() => <MarkdownCopy query={query} />}
       </DialogButton>
     </>
   );
@@ -90,12 +92,4 @@ function Verdict({ run, title, query }: { run: Run; title?: string; query: Compa
       <Loaded query={comparison}>{(found) => <ComparisonView comparison={found} />}</Loaded>
     </Section>
   );
-}
-
-function Comment({ query }: { query: CompareQuery }) {
-  const markdown = useQuery({
-    queryKey: ["compare", query, "markdown"],
-    queryFn: () => dataOf(api.GET("/api/v1/compare/markdown", { params: { query }, parseAs: "text" })),
-  });
-  return <Loaded query={markdown}>{(text) => <Copyable label="Markdown" text={text} />}</Loaded>;
 }

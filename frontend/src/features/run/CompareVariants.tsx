@@ -11,7 +11,12 @@ export function CompareVariants({ run }: { run: Run }) {
   return Object.entries(run.matrix).map(([name, values]) => {
     const isBaseline = (value: unknown) =>
       Number(name === compare?.by && String(value) === String(compare.baseline));
-    const ordered = values.toSorted((a, b) => isBaseline(b) - isBaseline(a)).slice(0, MOST_COMPARED);
+    const succeeded = new Set(
+      run.trials.filter(({ state }) => state === "succeeded").map(({ params }) => params[name]),
+    );
+    const measured = values.filter((value) => succeeded.has(value));
+    if (measured.length < 2) return null;
+    const ordered = measured.toSorted((a, b) => isBaseline(b) - isBaseline(a)).slice(0, MOST_COMPARED);
     return (
       <ButtonLink
         key={name}

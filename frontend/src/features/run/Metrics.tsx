@@ -1,12 +1,13 @@
-import { Group, NativeSelect, TextInput } from "@mantine/core";
+import { Group, NativeSelect } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
 import { DataTable } from "@/components/DataTable";
 import { Empty } from "@/components/Empty";
 import { Loaded } from "@/components/Loaded";
 import { MetricName } from "@/components/MetricName";
+import { SearchInput } from "@/components/SearchInput";
 import type { Schemas } from "@/lib/api";
 import { formatPairs, formatRange, formatValue } from "@/lib/format";
+import { useUrlState } from "@/lib/useUrlState";
 import { type Run, summaryQuery } from "./queries";
 import { SourceLink } from "./SourceLink";
 import { useScope } from "./scope";
@@ -21,7 +22,8 @@ export function Metrics({ run }: { run: Run }) {
 
 function CellMetrics({ run, cells }: { run: Run; cells: Schemas["CellSummaryOut"][] }) {
   const scope = useScope(run);
-  const [words, setWords] = useState("");
+  const url = useUrlState();
+  const words = url.one("filter") ?? "";
   const cell = cells.find((other) => other.cell === scope.cell) ?? cells[0];
   if (!cell?.metrics.length) {
     return (
@@ -34,13 +36,12 @@ function CellMetrics({ run, cells }: { run: Run; cells: Schemas["CellSummaryOut"
   return (
     <>
       <Group gap="xs">
-        <TextInput
-          type="search"
-          aria-label="Filter metrics"
+        <SearchInput
+          label="Filter metrics"
           placeholder="Filter metrics"
           w={260}
-          value={words}
-          onChange={(event) => setWords(event.currentTarget.value)}
+          text={words}
+          onSearch={(filter) => url.set({ filter }, { replace: true })}
         />
         {cells.length > 1 && (
           <NativeSelect

@@ -11,7 +11,7 @@ import type { Schemas } from "@/lib/api";
 import { formatRange, plural } from "@/lib/format";
 import { isActive } from "@/lib/runs";
 import { Findings } from "./Findings";
-import { finishedTrials, type Run, revisionOf, summaryQuery } from "./queries";
+import { findingsQuery, finishedTrials, type Run, revisionOf, summaryQuery } from "./queries";
 import { SourceLink } from "./SourceLink";
 import { useScope } from "./scope";
 
@@ -30,27 +30,35 @@ function Measured({ run }: { run: Run }) {
   const parsedSoFar = isActive(run) && summary.data?.cells.map(({ metrics }) => metrics[0]?.n);
   const revision = `${revisionOf(run)} ${parsedSoFar}`;
   const charts = useCharts([scope.selector], revision);
-  const warnings = (scope.trial ? [scope.trial] : run.trials).flatMap((trial) => trial.warnings);
-  const distinctWarnings = [...new Map(warnings.map((warning) => [warning.message, warning])).values()];
   return (
     <>
       <Findings run={run} />
-      {distinctWarnings.length > 0 && (
-        <details>
-          <summary>{plural(distinctWarnings.length, "warning")} from reading the output</summary>
-          {distinctWarnings.map((warning) => (
-            <Text key={warning.message} mt={4}>
-              <Ticked text={warning.message} /> <SourceLink {...warning} />
-            </Text>
-          ))}
-        </details>
-      )}
+      <Warnings run={run} trials={scope.trial ? [scope.trial] : run.trials} />
       {run.trials.length === 1 && (
         <Loaded query={summary}>{({ headline }) => <Headline metrics={headline} />}</Loaded>
       )}
       <Layers selectors={[scope.selector]} revision={revision} />
       <ChartGrid {...charts} />
     </>
+  );
+}
+
+function Warnings({ run, trials }: { run: Run; trials: Run["trials"] }) {
+  const findings = useQuery(findingsQuery(run)).data;
+  const byMessage = new Map(trials.flatMap(({ warnings }) => warnings).map((one) => [one.message, one]));
+  const warnings = [...byMessage.values()];
+  // A finding may quote the only one.
+  if (!findings || warnings.every(({ message }) => findings.some((one) => one.message.includes(message))))
+    return null;
+  return (
+    <details>
+      <summary>{plural(warnings.length, "warning")} from reading the output</summary>
+      {warnings.map((warning) => (
+        <Text key={warning.message} mt={4}>
+          <Ticked text={warning.message} /> <SourceLink {...warning} />
+        </Text>
+      ))}
+    </details>
   );
 }
 

@@ -1,24 +1,28 @@
-import { Button, TextInput } from "@mantine/core";
+import { ActionIcon, Menu, TextInput } from "@mantine/core";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
+import { Ellipsis } from "lucide-react";
 import { ActionButton } from "@/components/ActionButton";
 import { ButtonLink } from "@/components/ButtonLink";
 import { DialogButton } from "@/components/DialogButton";
 import { Form, type Typed } from "@/components/Form";
 import { PairsInput } from "@/components/PairsInput";
+import { Refusal } from "@/components/Refusal";
 import { API_ROOT, api, dataOf } from "@/lib/api";
 import { linesToPairs, pairsToLines } from "@/lib/pairs";
 import { isActive, runPath } from "@/lib/runs";
 import { useHasRole } from "@/lib/session";
-import type { Run } from "./queries";
+import { findingsQuery, type Run } from "./queries";
 
 export function RunActions({ run }: { run: Run }) {
   const navigate = useNavigate();
+  const findings = useQuery(findingsQuery(run)).data;
   if (!useHasRole("member")) return null;
   const path = runPath(run.id);
   const hasFailedCells =
     run.trials.length > 1 &&
     run.trials.some(({ state }) => ["failed", "invalid", "cancelled"].includes(state));
-  const mayRunAgain = run.version !== null && !run.findings.some(({ code }) => code === "from-archive");
+  const mayRunAgain = run.version !== null && findings?.every(({ code }) => code !== "from-archive");
   return (
     <>
       <DialogButton label="Edit">{(close) => <EditForm run={run} onDone={close} />}</DialogButton>
@@ -30,9 +34,6 @@ export function RunActions({ run }: { run: Run }) {
           Cancel run
         </ActionButton>
       )}
-      {!isActive(run) && !run.trashed_at && (
-        <ActionButton action={() => api.DELETE("/api/v1/runs/{run_id}", path)}>Move to trash</ActionButton>
-      )}
       {run.trashed_at && (
         <ActionButton action={() => api.POST("/api/v1/runs/{run_id}/restore", path)}>Restore</ActionButton>
       )}
@@ -43,14 +44,6 @@ export function RunActions({ run }: { run: Run }) {
         >
           Retry failed cells
         </ActionButton>
-      )}
-      {!isActive(run) && (
-        <ActionButton action={() => api.POST("/api/v1/runs/{run_id}/parse", path)}>Parse again</ActionButton>
-      )}
-      {!isActive(run) && (
-        <Button component="a" href={`${API_ROOT}/runs/${run.id}/archive`}>
-          Download archive
-        </Button>
       )}
       {!run.version && (
         <ButtonLink to="/imports/$id" params={{ id: String(run.id) }}>
@@ -67,6 +60,39 @@ export function RunActions({ run }: { run: Run }) {
           </ButtonLink>
         </>
       )}
+      {!isActive(run) && <MoreActions run={run} />}
+    </>
+  );
+}
+
+function MoreActions({ run }: { run: Run }) {
+  const path = runPath(run.id);
+  const parse = useMutation({ mutationFn: () => api.POST("/api/v1/runs/{run_id}/parse", path) });
+  const trash = useMutation({ mutationFn: () => api.DELETE("/api/v1/runs/{run_id}", path) });
+  return (
+    <>
+      <Menu shadow="md" position="bottom-end">
+        <Menu.Target>
+          <ActionIcon
+            variant="default"
+            size={30}
+            aria-label="More"
+            title="More"
+            loading={parse.isPending || trash.isPending}
+          >
+            <Ellipsis />
+          </ActionIcon>
+        </Menu.Target>
+        <Menu.Dropdown>
+          <Menu.Item component="a" href={`${API_ROOT}/runs/${run.id}/archive`}>
+            Download archive
+          </Menu.Item>
+          <Menu.Item onClick={() => parse.mutate()}>Parse again</Menu.Item>
+          {!run.trashed_at && <Menu.Item onClick={() => trash.mutate()}>Move to trash</Menu.Item>}
+        </Menu.Dropdown>
+      </Menu>
+      <Refusal title="Parse again" of={parse} />
+      <Refusal title="Move to trash" of={trash} />
     </>
   );
 }

@@ -17,7 +17,7 @@ import { runName } from "@/lib/runs";
 import { Answer } from "./Answer";
 import { Artifacts } from "./Artifacts";
 import { Metrics } from "./Metrics";
-import { isLive, type Run, runQuery } from "./queries";
+import { isLive, type Run, revisionOf, runQuery } from "./queries";
 import { Results } from "./Results";
 import { RunActions } from "./RunActions";
 import { RunNotices } from "./RunNotices";
@@ -35,7 +35,6 @@ function RunView({ run }: { run: Run }) {
   const hasResults = run.trials.some(({ state }) => state === "succeeded" || state === "invalid");
   const isSweep = Object.keys(run.matrix).length > 0;
   const tables = useTables(run);
-  const selectors = [String(run.id)];
   const experiment = useQuery({
     ...experimentQuery(run.experiment, run.version),
     enabled: run.version !== null,
@@ -66,9 +65,11 @@ function RunView({ run }: { run: Run }) {
               content: <Answer run={run} about={experiment.data?.spec.about} />,
             },
             { id: "results", label: "Results", content: narrowed(<Results run={run} />) },
-            ...(isSweep
-              ? [{ id: "sweep", label: "Sweep", content: <SweepExplorer selectors={selectors} /> }]
-              : []),
+            isSweep && {
+              id: "sweep",
+              label: "Sweep",
+              content: <SweepExplorer selectors={[String(run.id)]} revision={revisionOf(run)} />,
+            },
             { id: "metrics", label: "All metrics", content: narrowed(<Metrics run={run} />) },
             tables !== undefined && {
               id: "tables",

@@ -33,20 +33,20 @@ export function Tables({ run, trial, tables }: { run: Run; trial: Trial; tables:
     <>
       {run.trials.length > 1 && <span className="muted">{describeTrial(run, trial)}</span>}
       {tables.map((table) => (
-        <MeasuredTable key={`${table.trial_id} ${table.metric}`} table={table} />
+        <MeasuredTable key={`${table.trial_id} ${table.metric}`} table={table} revision={revisionOf(run)} />
       ))}
     </>
   );
 }
 
-function MeasuredTable({ table }: { table: Schemas["ListedTable"] }) {
+function MeasuredTable({ table, revision }: { table: Schemas["ListedTable"]; revision: string }) {
   const [page, setPage] = useState(1);
   const params = {
     path: { trial_id: table.trial_id },
     query: { metric: table.metric, offset: (page - 1) * PAGE_ROWS, limit: PAGE_ROWS },
   };
   const query = useQuery({
-    queryKey: ["table", params],
+    queryKey: ["table", params, revision],
     queryFn: () => dataOf(api.GET("/api/v1/trials/{trial_id}/table", { params })),
     placeholderData: keepPreviousData,
   });

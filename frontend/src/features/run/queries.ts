@@ -2,7 +2,7 @@ import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { api, dataOf, type Schemas } from "@/lib/api";
 import { isActive, runPath } from "@/lib/runs";
 
-export type Run = Schemas["RunOut"];
+export type Run = Omit<Schemas["RunOut"], "findings">;
 
 export const POLL_MS = 1000;
 
@@ -22,17 +22,27 @@ export function revisionOf(run: Run): string {
 /** A reply grows with the trials, so a large run is asked for less often. */
 const pollInterval = (run: Run) => POLL_MS * Math.ceil(run.trials.length / 250);
 
+function getRun(id: number, findings: boolean) {
+  const query = { measurements: "none", findings } as const;
+  return dataOf(api.GET("/api/v1/runs/{run_id}", { params: { ...runPath(id).params, query } }));
+}
+
+/** Without its findings, for which the server would read the results at every poll. */
 export const runQuery = (id: number) =>
   queryOptions({
     queryKey: ["run", id],
-    queryFn: () =>
-      dataOf(
-        api.GET("/api/v1/runs/{run_id}", {
-          params: { ...runPath(id).params, query: { measurements: "none" } },
-        }),
-      ),
+    queryFn: (): Promise<Run> => getRun(id, false),
+    staleTime: POLL_MS,
     refetchInterval: ({ state }) =>
       state.data && (isLive(state.data) || state.data.parsing) ? pollInterval(state.data) : false,
+  });
+
+export const findingsQuery = (run: Run) =>
+  queryOptions({
+    queryKey: ["run", run.id, "findings", revisionOf(run)],
+    queryFn: async () => (await getRun(run.id, true)).findings,
+    placeholderData: keepPreviousData,
+    staleTime: 30_000,
   });
 
 export const summaryQuery = (run: Run) =>

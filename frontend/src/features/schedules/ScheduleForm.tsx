@@ -97,7 +97,7 @@ function TimesFields(props: { cron: Named; zone: Named; schedule?: Schedule }) {
           error={errorAt(props.cron)}
           label="Cron expression"
           description="Minute, hour, day, month and weekday."
-          classNames={{ input: "mono" }}
+          className="mono"
           spellCheck={false}
           value={cron}
           onChange={(event) => setCron(event.currentTarget.value)}

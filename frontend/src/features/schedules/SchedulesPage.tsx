@@ -190,7 +190,7 @@ function Details({ schedule, mayManage }: { schedule: Schedule; mayManage: boole
         </Stack>
         <Properties
           items={{
-            Cron: <span className="mono">{schedule.cron}</span>,
+            Cron: <code>{schedule.cron}</code>,
             "Time zone": zone,
             "Next times": schedule.paused ? (
               "None while it is paused"

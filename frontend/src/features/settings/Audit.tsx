@@ -1,13 +1,12 @@
-import { Button, Group, NativeSelect, TextInput } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
+import { Button, Group, NativeSelect } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
 import { DataTable } from "@/components/DataTable";
 import { Empty } from "@/components/Empty";
 import { Loaded } from "@/components/Loaded";
 import { Moment } from "@/components/Moment";
 import { Section } from "@/components/Page";
 import { RunLink } from "@/components/RunLink";
+import { SearchInput } from "@/components/SearchInput";
 import { Tags } from "@/components/Tags";
 import { api, dataOf, type Schemas, type Value } from "@/lib/api";
 import { usersQuery } from "@/lib/session";
@@ -19,9 +18,12 @@ const worded = (action: string) => action.charAt(0).toUpperCase() + action.slice
 
 export function Audit() {
   const url = useUrlState();
-  const [typed, setTyped] = useState(url.one("text") ?? "");
-  const [text] = useDebouncedValue(url.one("text"), 250);
-  const query = { user: url.one("user"), action: url.one("action"), text, before: url.number("before") };
+  const query = {
+    user: url.one("user"),
+    action: url.one("action"),
+    text: url.one("text"),
+    before: url.number("before"),
+  };
   const page = useQuery({
     queryKey: ["audit", query],
     queryFn: ({ signal }) => dataOf(api.GET("/api/v1/audit", { params: { query }, signal })),
@@ -32,7 +34,7 @@ export function Audit() {
     queryKey: ["audit", "actions"],
     queryFn: () => dataOf(api.GET("/api/v1/audit/actions")),
   }).data;
-  const filter = (name: string, value: string) =>
+  const filter = (name: string, value?: string) =>
     url.set({ [name]: value || undefined, before: undefined }, { replace: true });
   return (
     <Section
@@ -61,16 +63,12 @@ export function Audit() {
           value={query.action ?? ""}
           onChange={(event) => filter("action", event.currentTarget.value)}
         />
-        <TextInput
-          aria-label="Search the log"
-          type="search"
+        <SearchInput
+          label="Search the log"
           placeholder="A host, a run, an experiment…"
           flex={1}
-          value={typed}
-          onChange={(event) => {
-            setTyped(event.currentTarget.value);
-            filter("text", event.currentTarget.value);
-          }}
+          text={query.text}
+          onSearch={(text) => filter("text", text)}
         />
       </Group>
       <Loaded query={page}>

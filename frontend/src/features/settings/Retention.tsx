@@ -1,35 +1,17 @@
-import { Group, NumberInput, Stack, Text } from "@mantine/core";
+import { Group, NumberInput, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { ActionButton } from "@/components/ActionButton";
-import { ButtonLink } from "@/components/ButtonLink";
 import { DialogButton } from "@/components/DialogButton";
 import { Form } from "@/components/Form";
-import { Loaded } from "@/components/Loaded";
 import { Moment } from "@/components/Moment";
 import { Notice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { Properties } from "@/components/Properties";
 import { api, dataOf, type Schemas } from "@/lib/api";
-import { formatValue, plural } from "@/lib/format";
+import { plural } from "@/lib/format";
+import { describeRemoval } from "./removal";
 
 type Rules = Schemas["RetentionOut"];
-
-const SPARED: Record<string, string> = {
-  starred: "starred",
-  baseline: "pinned as a baseline",
-  cited: "cited in a report",
-  busy: "still in use",
-  shared: "imported together with a run that stays",
-};
-
-function described({ runs, bytes, spared }: Schemas["RemovalOut"]): string {
-  const kept = Object.entries(spared)
-    .filter(([, count]) => count)
-    .map(([reason, count]) => `${count.toLocaleString("en-US")} ${SPARED[reason]}`);
-  const size = runs ? ` (${formatValue(bytes, "B")})` : "";
-  return `${plural(runs, "run")}${size}${kept.length ? `, sparing ${kept.join(", ")}` : ""}`;
-}
 
 export function Retention({ rules }: { rules: Rules }) {
   const after = (days: number | null) => (days ? `After ${plural(days, "day")}` : "Never");
@@ -92,44 +74,13 @@ function RulesForm({ rules, onDone }: { rules: Rules; onDone: () => void }) {
             <Stack gap={2}>
               {preview.isPending && "Counting…"}
               {preview.error?.message}
-              {trashed && <div>Moves to the trash now: {described(trashed)}.</div>}
-              {deleted && <div>Deletes for good now: {described(deleted)}.</div>}
+              {trashed && <div>Moves to the trash now: {describeRemoval(trashed)}.</div>}
+              {deleted && <div>Deletes for good now: {describeRemoval(deleted)}.</div>}
               {preview.data && !trashed && !deleted && "Every run is kept."}
             </Stack>
           </Notice>
         </>
       )}
     </Form>
-  );
-}
-
-export function Trash({ rules, unusedBytes }: { rules: Rules; unusedBytes: number }) {
-  const trash = useQuery({
-    queryKey: ["storage", "trash", rules.applied_at],
-    queryFn: () => dataOf(api.GET("/api/v1/storage/trash")),
-  });
-  const uploads = unusedBytes ? `, and ${formatValue(unusedBytes, "B")} of uploads that nothing uses` : "";
-  const what = trash.data ? `${described(trash.data)}${uploads}` : "";
-  const actions = (
-    <Group gap="xs">
-      <ButtonLink to="/history" search={{ trashed: "true" }}>
-        Open the trash
-      </ButtonLink>
-      <ActionButton
-        action={() => api.POST("/api/v1/storage/trash/empty")}
-        confirm={`This deletes ${what}. Only a backup can bring them back.`}
-        disabled={rules.working || !(trash.data?.runs || unusedBytes)}
-      >
-        Empty the trash
-      </ActionButton>
-    </Group>
-  );
-  return (
-    <Section title="Trash">
-      <Loaded query={trash}>
-        {() => <Text role="status">{rules.working ? "Removing…" : `Emptying it deletes ${what}.`}</Text>}
-      </Loaded>
-      {actions}
-    </Section>
   );
 }

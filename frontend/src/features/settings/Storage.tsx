@@ -9,7 +9,8 @@ import { Section } from "@/components/Page";
 import { RunLink } from "@/components/RunLink";
 import { api, dataOf, type Schemas } from "@/lib/api";
 import { formatValue } from "@/lib/format";
-import { Retention, Trash } from "./Retention";
+import { Retention } from "./Retention";
+import { Trash } from "./Trash";
 
 const LOW_BYTES = 2 ** 30;
 

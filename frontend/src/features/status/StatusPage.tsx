@@ -1,4 +1,4 @@
-import { Code, Text } from "@mantine/core";
+import { Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type Column, DataTable } from "@/components/DataTable";
@@ -9,6 +9,7 @@ import { Notice } from "@/components/Notice";
 import { Page, Section } from "@/components/Page";
 import { Properties } from "@/components/Properties";
 import { Status } from "@/components/Status";
+import { Ticked } from "@/components/Ticked";
 import { api, dataOf, type Schemas } from "@/lib/api";
 import { formatDuration, plural } from "@/lib/format";
 
@@ -69,7 +70,7 @@ export function StatusPage() {
           <>
             {status.faults.map(({ severity, message, mend }) => (
               <Notice key={message} tone={severity === "error" ? "bad" : "warn"} title={message}>
-                <WithCommands text={mend} />
+                <Ticked text={mend} />
               </Notice>
             ))}
             {status.faults.length === 0 && !query.error && (
@@ -113,7 +114,7 @@ export function StatusPage() {
                 }}
               />
               <Text c="dimmed">
-                <WithCommands text="On the server, `tailbook doctor` also checks the settings, the key and the disk." />
+                <Ticked text="On the server, `tailbook doctor` also checks the settings, the key and the disk." />
               </Text>
             </Section>
           </>
@@ -121,9 +122,4 @@ export function StatusPage() {
       </Loaded>
     </Page>
   );
-}
-
-/** Shows what stands between backticks as code. */
-function WithCommands({ text }: { text: string }) {
-  return text.split("`").map((part, index) => (index % 2 ? <Code key={part}>{part}</Code> : part));
 }

@@ -1,7 +1,7 @@
 /** A metric over an experiment's history, with its change points and the changes of its set-up. */
 
 import type { Data, Layout } from "plotly.js";
-import { scaleAxis } from "@/components/charts/axes";
+import { axisTitle, scaleAxis } from "@/components/charts/axes";
 import type { Figure } from "@/components/charts/figure";
 import { frameLayout } from "@/components/charts/frame";
 import { groupColour, INK } from "@/components/charts/palette";
@@ -43,7 +43,7 @@ function placeAxis({ by, places }: Trend): NonNullable<Layout["xaxis"]> {
   }
   const tickvals = [...places.keys()].filter((index) => index % Math.ceil(places.length / MOST_TICKS) === 0);
   return {
-    title: { text: escapeLabel(by), standoff: 8, font: { size: 11 } },
+    title: axisTitle(by),
     tickvals,
     ticktext: tickvals.map((index) => escapeLabel(shortRevision(places[index]?.name ?? ""))),
   };
