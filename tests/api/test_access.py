@@ -190,10 +190,12 @@ def test_a_deeply_nested_body_is_refused(tailbook, media_type):
     assert reply.is_client_error
 
 
-def test_an_archived_user_is_out_at_once(tailbook):
+def test_an_archived_user_is_out_at_once_and_restoring_them_revives_no_token(tailbook):
     with signed_in(tailbook, "member") as browser:
-        ok(tailbook.api.patch(f"/users/{browser.user['id']}", json={"archived": True}))
-        assert browser.get("/runs").status_code == 401
+        token = token_of(browser)
+        for archived in (True, False):
+            ok(tailbook.api.patch(f"/users/{browser.user['id']}", json={"archived": archived}))
+            assert [browser.get("/runs", headers=sent).status_code for sent in ({}, token)] == [401, 401]
 
 
 def test_only_admins_may_run_on_the_server_itself(tailbook):

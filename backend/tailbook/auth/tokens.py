@@ -68,6 +68,10 @@ def revoke(db: Session, user: User, token_id: int) -> None:
     audit.add_details(name=token.name, email=token.user.email)
 
 
+def revoke_all(db: Session, user: User) -> None:
+    db.execute(delete(Token).where(Token.user_id == user.id))
+
+
 def sign_out(db: Session, cookie: str) -> None:
     db.execute(delete(Token).where(Token.digest == digest(cookie), Token.kind == "browser"))
 

@@ -79,6 +79,8 @@ def update(db: Session, user_id: int, role: Role | None, archived: bool | None) 
     user.archived = user.archived if archived is None else archived
     if user in admins and not has_admin(db):
         raise Conflict("That is the last admin. Make someone else an admin first.")
+    if user.archived:
+        tokens.revoke_all(db, user)  # or one that was stolen would work again once the user is restored
     return user
 
 
