@@ -2,6 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tailbook.core.database import transaction
+from tailbook.experiments import service as experiments
+from tailbook.runs import forecast
+from tailbook.runs.models import Run
 from tests.harness.runs import finish, jobs, ok, run, spec_text, succeed, unique
 
 TRIVIAL = "measure: [{run: echo hello}]"
@@ -108,6 +112,16 @@ def test_a_preview_counts_and_estimates_and_saves_nothing(tailbook):
     preview = ok(tailbook.api.post("/runs/preview", json=request))
     assert "no-such-program" in preview["warnings"][0]
     assert tailbook.api.get(f"/experiments/{preview['experiment']}").status_code == 404
+
+
+def test_a_long_queue_leaves_the_estimate_its_history(tailbook):
+    request = {"experiment": succeed(tailbook, TRIVIAL)["experiment"], "hosts": {"": "local"}}
+    before = ok(tailbook.api.post("/runs/preview", json=request))["estimated_seconds"]
+    with transaction() as db:
+        version = experiments.get_version(db, request["experiment"])
+        db.add_all(Run(experiment_id=version.experiment_id, user_id=version.author_id) for _ in range(60))
+        assert forecast.trial_seconds(db, version.experiment_id, version.spec, [{}]) == [before]
+        db.rollback()
 
 
 def test_a_run_goes_to_the_trash_and_comes_back(tailbook):

@@ -1,7 +1,6 @@
 """One attempt to send a notification. A receiver's words are not repeated, since they may echo a key."""
 
 import asyncio
-import logging
 import re
 import smtplib
 import ssl
@@ -20,9 +19,6 @@ from tailbook.core.database import now
 
 TIMEOUT_SECONDS = 15
 _SLACK_REST_SECONDS = 1  # Slack takes one message a second
-
-# httpx logs each request's URL, and here that is a credential.
-logging.getLogger("httpx").setLevel(logging.WARNING)
 
 
 def send(message: Message, destination: Destination) -> Result:

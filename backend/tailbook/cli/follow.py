@@ -68,6 +68,10 @@ class LogPrinter:
     def _numbers(self) -> dict[int, int]:
         return trial_numbers(self.run_id)
 
+    @property
+    def has_printed(self) -> bool:
+        return self._heading is not None
+
     def print_new(self) -> None:
         all_settled = True
         for job in server().jobs(self.run_id, after=self._settled_up_to, trial_id=self.trial_id):

@@ -115,6 +115,8 @@ def logs(
     else:
         printer.print_new()
         printer.end_line()
+        if not printer.has_printed:
+            output.note(f"No step has printed anything. `tailbook artifact list {run_id}` lists its files.")
 
 
 def _trial_id(run_id: int, number: int) -> int:

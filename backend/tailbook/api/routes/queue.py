@@ -20,7 +20,8 @@ def get_queue(_: Viewer, db: Db) -> list[QueueEntry]:
         .where(Execution.due_at.is_not(None), Execution.stage != "done")
         .options(run.selectinload(Run.trials), run.selectinload(Run.nodes))
         .order_by(Execution.run_id)
-    )
+    ).all()
+    seconds_left = forecast.seconds_left(db, [execution.run for execution in executions])
     return [
         QueueEntry.build(
             execution,
@@ -28,7 +29,7 @@ def get_queue(_: Viewer, db: Db) -> list[QueueEntry]:
             hosts=list(dict.fromkeys(node.host.name for node in execution.run.nodes)),
             trials=len(execution.run.trials),
             finished_trials=sum(trial.state not in ("pending", "running") for trial in execution.run.trials),
-            seconds_left=forecast.seconds_left(db, execution.run),
+            seconds_left=seconds_left.get(execution.run_id),
             # Of those ahead, only the last for each host: that one says in turn what it waits for.
             waiting_for=list(
                 {claim.machine: claim for claim in reservations.ahead_of(claims, execution.run_id)}.values()

@@ -13,7 +13,7 @@ from tailbook.ingest import imports
 from tailbook.measure.kinds import Kind
 from tailbook.results import documents
 from tailbook.results.findings import gathering
-from tailbook.runs import forecast, lifecycle, needs, reservations, submission
+from tailbook.runs import again, forecast, lifecycle, needs, reservations, submission
 from tailbook.runs.models import Job, Run
 from tailbook.runs.request import RunRequest
 from tailbook.spec.collectors import catalogue
@@ -44,7 +44,7 @@ def run_out(db: Db, run: Run, detail: Detail = "none", *, findings: bool = True)
         files=execution.files if execution else {},
         stage=execution.stage if execution else "done",
         cancel_requested=bool(execution and execution.cancel_requested),
-        seconds_left=forecast.seconds_left(db, run),
+        seconds_left=forecast.seconds_left(db, [run]).get(run.id),
         waiting_for=list(reservations.ahead_of(reservations.claims(db), run.id)) if waiting else [],
         nodes=[NodeOut.of(node) for node in run.nodes],
         trials=[TrialOut.build(trial, measurements=measurements[trial.id]) for trial in run.trials],
@@ -82,7 +82,7 @@ def preview_run(body: RunRequest, user: Member, db: Db) -> Preview:
             params=plan.fixed,
             cells=len(plan.cells),
             trials=len(plan.cells) * plan.rounds,
-            estimated_seconds=estimates and sum(estimates) * plan.rounds,
+            estimated_seconds=sum(estimates) * plan.rounds if estimates else None,
             warnings=list(
                 dict.fromkeys(
                     text
@@ -142,13 +142,13 @@ def cancel_run(run_id: RowId, _: Member, db: Db) -> RunOut:
 @router.get("/runs/{run_id}/request")
 def get_run_request(run_id: RowId, _: Viewer, db: Db) -> RunRequest:
     """The body for `POST /runs` that runs the same again."""
-    return submission.request_like(lifecycle.get(db, run_id))
+    return again.request_like(lifecycle.get(db, run_id))
 
 
 @router.post("/runs/{run_id}/retry", status_code=202)
 def retry_failed_cells(run_id: RowId, user: Member, db: Db) -> RunOut:
     """Queues a new run of the cells that had a failed, invalid or cancelled trial."""
-    return run_out(db, submission.retry_failed_cells(db, user, lifecycle.get(db, run_id)))
+    return run_out(db, again.retry_failed_cells(db, user, lifecycle.get(db, run_id)))
 
 
 @router.post("/runs/{run_id}/lift-quarantine")

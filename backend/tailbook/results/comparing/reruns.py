@@ -8,9 +8,9 @@ from tailbook.analysis.samples import cell_key
 from tailbook.analysis.settling import Settling
 from tailbook.analysis.verdicts import Unmatched
 from tailbook.results.selections import Selection
+from tailbook.runs.again import can_run_again, request_like
 from tailbook.runs.models import ACTIVE_STATES
 from tailbook.runs.request import RunRequest
-from tailbook.runs.submission import can_run_again, request_like
 from tailbook.spec.plan import Params, make_plan
 from tailbook.spec.problems import Invalid
 from tailbook.spec.schema import VARIANT, Spec
