@@ -1,16 +1,19 @@
 """The host's own guards, which hold even against a worker that ignores the database."""
 
+import asyncio
 import subprocess
 from importlib.resources import files
 from shlex import quote
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tailbook_workers.engine.masking import Mask
+from tailbook_workers.remote.shell import Shell
 from tailbook_workers.remote.status import Status
-from tests.harness.installation import wait_until
+from tests.harness.installation import PATIENCE_SECONDS, wait_until
 from tests.harness.runs import lines
 
 SCRIPTS = files("tailbook_workers.remote")
@@ -54,6 +57,30 @@ def test_a_stale_lease_can_neither_launch_nor_stop_nor_remove(session, tmp_path)
 def test_a_job_that_was_stopped_before_its_launch_never_starts(session, tmp_path):
     assert said(session(1, f"tb_stop job mark:{tmp_path.name}: '' ''; {launch(tmp_path, 'job')}")) == "taken"
     assert Status.parse(said(session(1, "tb_status job"))).stopped
+
+
+def test_a_read_starts_at_its_offset_and_stops_at_the_end(session, tmp_path):
+    (tmp_path / "a file").write_text("0123456789")
+    reads = (f"tb_read '' env '{tmp_path}/a file' {start} 2; echo ," for start in (0, 7, 10, 99))
+    assert said(session(1, "\n".join(reads))).split() == ["0123456789,", "789,", ",", ","]
+
+
+@given(st.lists(st.tuples(st.binary(), st.integers(0, 255)), max_size=4), st.integers(1, 200))
+def test_queued_commands_get_their_own_replies_however_the_packets_are_cut(answers, packet):
+    async def ask():
+        shell, commands = Shell(None, asyncio.Event()), []
+        shell._channel = SimpleNamespace(write=commands.append)
+        replies = asyncio.gather(*(shell.run("true") for _ in answers))
+        await asyncio.sleep(0)
+        endings = (command.split(b"'")[1] for command in commands)  # the format that printf is given
+        stream = b"".join(
+            data + ending % status for (data, status), ending in zip(answers, endings, strict=True)
+        )
+        for start in range(0, len(stream), packet):
+            shell.data_received(stream[start : start + packet], None)
+        return await asyncio.wait_for(replies, PATIENCE_SECONDS)
+
+    assert [(reply.data, reply.status) for reply in asyncio.run(ask())] == answers
 
 
 @given(

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
+import numpy as np
 import zstandard
-from sqlalchemy import ForeignKey, Row, bindparam, delete, func, insert, select, text, update
+from sqlalchemy import ForeignKey, Row, bindparam, delete, func, insert, select, text
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from tailbook.core.database import Base, CreatedAt, Id, autocommitting, transaction
@@ -31,6 +33,12 @@ _CHUNKS_IN_RANGE = text("""
     AND start >= (SELECT max(start) FROM blob_chunks WHERE blob_id = :id AND start <= :start)
     ORDER BY start
 """)
+_APPEND = text("""
+    WITH grown AS (UPDATE blobs SET size = size + :size WHERE id = :id AND size = :start RETURNING id)
+    INSERT INTO blob_chunks (blob_id, start, size, newlines, data)
+    SELECT id, :start, :size, :newlines, :data FROM grown
+""")
+_SKIP_FLUSH = text("SET LOCAL synchronous_commit = off")
 
 
 class Blob(Base):
@@ -63,23 +71,35 @@ _UPLOAD = (
 )
 
 
-def append(db: Session, blob_id: int, start: int, data: bytes) -> bool:
-    """Adds a chunk only if the blob ends at `start`, so that a repeated write doubles nothing."""
-    chunk = chunk_row(blob_id, start, data)
-    grown = db.scalar(
-        update(Blob)
-        .where(Blob.id == blob_id, Blob.size == start)
-        .values(size=start + len(data))
-        .returning(Blob.id)
-    )
-    if grown:
-        db.connection().execute(insert(BlobChunk), chunk)
-    return grown is not None
+class Packed(NamedTuple):
+    """A chunk's columns, but for its place."""
+
+    size: int
+    newlines: int
+    data: bytes
+
+
+def pack(data: bytes) -> Packed:
+    return Packed(len(data), _count_newlines(data), _compress(data))
 
 
 def chunk_row(blob_id: int, start: int, data: bytes) -> dict[str, object]:
-    place = {"blob_id": blob_id, "start": start, "size": len(data)}
-    return place | {"newlines": data.count(b"\n"), "data": _compress(data)}
+    return {"blob_id": blob_id, "start": start, **pack(data)._asdict()}
+
+
+def append(db: Session, blob_id: int, start: int, chunk: Packed) -> bool:
+    """Adds a chunk only if the blob ends at `start`, so that a repeated write doubles nothing."""
+    return bool(db.connection().execute(_APPEND, {"id": blob_id, "start": start, **chunk._asdict()}).rowcount)
+
+
+def skip_flush(db: Session) -> None:
+    """For any chunk but the last, whose commit comes later in the log and makes this one durable too."""
+    db.connection().execute(_SKIP_FLUSH)
+
+
+def _count_newlines(data: bytes) -> int:
+    """Unlike `bytes.count`, this takes no time to speak of, and lets other threads run."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def _compress(data: bytes) -> bytes:
@@ -131,8 +151,7 @@ class Upload:
     def _insert(self, start: int, data: bytes) -> None:
         chunk = chunk_row(self._blob_id, start, data)
         with transaction() as db:
-            # The commit in `finish` comes later in the log, and so makes this one durable too.
-            db.execute(select(func.set_config("synchronous_commit", "off", True)))
+            skip_flush(db)
             db.connection().execute(insert(BlobChunk), chunk)
 
 

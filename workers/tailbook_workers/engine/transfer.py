@@ -2,8 +2,9 @@
 
 import asyncio
 import hashlib
+from collections import deque
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sqlalchemy import insert, update
 from sqlalchemy.orm import Session
@@ -25,6 +26,16 @@ class Source:
     prefix: str = ""
 
 
+class _Piece(NamedTuple):
+    data: bytes
+    packed: blobs.Packed
+
+
+_NOTHING = _Piece(b"", blobs.pack(b""))
+_PIECES_AHEAD = 2  # so that the host never waits to be asked; each may be in memory
+_WORTH_A_THREAD_BYTES = 2**16
+
+
 class Transfer:
     def __init__(self, site: Site, job: Job, source: Source, stored: Artifact | None) -> None:
         self._site, self._job, self._source = site, job, source
@@ -32,7 +43,7 @@ class Transfer:
         self._blob_id = stored.blob_id if stored else None
         self._hash = hashlib.sha256()
         self._hashed = 0  # less than the size where another worker stored the start
-        self._last_piece = b""
+        self._last_piece = _NOTHING
         self.size = stored.blob.size if stored else 0
         self.sealed = bool(stored and stored.blob.sha256)
 
@@ -40,7 +51,9 @@ class Transfer:
         """Stores some more of a file that is still growing."""
         end = min(size - self._mask.reach, self.size + blobs.CHUNK_BYTES // 2)
         if end > self.size:
-            self._store(await self._read(self.size, end, size))
+            piece = await self._fetch(self.size, end, size)
+            with self._site.context.lease.transaction() as db:
+                self._append(db, piece)
 
     async def finish(self, size: int) -> None:
         """Stores the file up to `size`, but for a last piece that `seal` adds. Reading overlaps storing."""
@@ -54,41 +67,50 @@ class Transfer:
             )
         if size < self.size:
             raise self._shrunk()
-        start = self.size
-        data = await self._read(start, min(size, start + blobs.CHUNK_BYTES), size)
-        while (start := start + len(data)) < size:
-            storing = asyncio.create_task(asyncio.to_thread(self._store, data))
-            try:
-                data = await self._read(start, min(size, start + blobs.CHUNK_BYTES), size)
-            finally:
-                await storing
-        self._last_piece = data
+        starts = range(self.size, size, blobs.CHUNK_BYTES)
+        ahead: deque[asyncio.Task[_Piece]] = deque()
+        try:
+            for start in starts:
+                ahead.append(
+                    asyncio.create_task(self._fetch(start, min(size, start + blobs.CHUNK_BYTES), size))
+                )
+                if len(ahead) > _PIECES_AHEAD:
+                    await asyncio.to_thread(self._store_early, await ahead.popleft())
+            while len(ahead) > 1:
+                await asyncio.to_thread(self._store_early, await ahead.popleft())
+            self._last_piece = await ahead.popleft() if ahead else _NOTHING
+        finally:
+            for task in ahead:
+                task.cancel()
+            await asyncio.gather(*ahead, return_exceptions=True)
 
     def seal(self, db: Session) -> None:
         """In the caller's transaction, so that a small step's whole result costs one commit."""
         if self.sealed:
             return
-        if self._last_piece or self._source.kind == "file":
+        if self._last_piece.data or self._source.kind == "file":
             self._append(db, self._last_piece)
         if self._blob_id:
             db.execute(update(Blob).where(Blob.id == self._blob_id).values(sha256=self._hash.hexdigest()))
         self.sealed = True
 
-    async def _read(self, start: int, end: int, size: int) -> bytes:
-        if start == end:
-            return b""
+    async def _fetch(self, start: int, end: int, size: int) -> _Piece:
         source = self._source
         low, high = max(0, start - self._mask.reach), min(size, end + self._mask.reach)
         reply = await self._site.call("tb_read", source.sudo, source.prefix, source.path, low, high - low)
-        if len(reply.data) != high - low:
+        if len(reply.data) < high - low:
             raise self._shrunk()
-        return self._mask.apply(reply.data)[start - low : end - low]
+        data = self._mask.apply(reply.data)[start - low : end - low]
+        is_small = len(data) < _WORTH_A_THREAD_BYTES
+        return _Piece(data, blobs.pack(data) if is_small else await asyncio.to_thread(blobs.pack, data))
 
-    def _store(self, data: bytes) -> None:
+    def _store_early(self, piece: _Piece) -> None:
         with self._site.context.lease.transaction() as db:
-            self._append(db, data)
+            blobs.skip_flush(db)
+            self._append(db, piece)
 
-    def _append(self, db: Session, data: bytes) -> None:
+    def _append(self, db: Session, piece: _Piece) -> None:
+        data = piece.data
         if not self._blob_id:
             job, source = self._job, self._source
             self._blob_id = db.scalars(insert(Blob).returning(Blob.id)).one()
@@ -96,7 +118,7 @@ class Transfer:
             db.execute(
                 insert(Artifact).values(**place, kind=source.kind, name=source.name, blob_id=self._blob_id)
             )
-        if data and not blobs.append(db, self._blob_id, self.size, data):
+        if data and not blobs.append(db, self._blob_id, self.size, piece.packed):
             raise HandOver  # the database has lost a commit, so start again from what it holds
         if self._hashed == self.size:
             self._hash.update(data)

@@ -69,9 +69,11 @@ tb_status() {
   stat -f -c "free $tb_free %b" "$tb_control"
 } 2>/dev/null
 
-# tb_read SUDO PREFIX PATH START LENGTH
+# tb_read SUDO PREFIX PATH START LENGTH: the length is rounded up to 64 KiB. The first dd only seeks.
+# sshd sends each write as it comes, and head's small ones would make several times as many packets.
+tb_read_sh='{ dd bs=1 skip="$2" count=0 && exec dd bs=65536 count="$3"; } <"$1"'
 tb_read() {
-  eval "$1 $2"' tail -c "+$(($4 + 1))" "$3"' | head -c "$5"
+  eval "$1 $2"' sh -c "$tb_read_sh" sh "$3" "$4" "$((($5 + 65535) / 65536))"'
 } 2>/dev/null
 
 # tb_stop KEY MARK PREFIX SUDO SIGNAL

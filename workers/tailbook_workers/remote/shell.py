@@ -6,6 +6,7 @@ so it is never on a command line.
 
 import asyncio
 import secrets
+from collections import deque
 from dataclasses import dataclass
 
 import asyncssh
@@ -32,10 +33,9 @@ class Shell(asyncssh.SSHClientSession[bytes]):
     def __init__(self, link: Link, doorbell: asyncio.Event) -> None:
         self._link = link
         self._doorbell = doorbell
-        self._turn = asyncio.Lock()
         self._received = bytearray()
         self._marker = secrets.token_hex(16).encode()
-        self._reply: asyncio.Future[Reply] | None = None
+        self._waiting: deque[asyncio.Future[Reply]] = deque()
         self._channel: asyncssh.SSHClientChannel[bytes]
         self.closed = False
         self.last_complaint = ""
@@ -53,22 +53,23 @@ class Shell(asyncssh.SSHClientSession[bytes]):
         return shell
 
     async def run(self, command: str) -> Reply:
-        async with self._turn:
-            if self.closed:
-                raise self._loss()
-            self._reply = asyncio.get_running_loop().create_future()
-            # In braces, so that a command which the link cuts short is not run at all.
-            framed = f"{{ {command}\n}} </dev/null; printf '{self._marker.decode()}%0{_STATUS_DIGITS}d' $?\n"
-            try:
-                self._channel.write(framed.encode())
-                async with asyncio.timeout(_REPLY_SECONDS):
-                    return await self._reply
-            except OSError:
-                self.close()
-                raise self._loss() from None
-            except asyncio.CancelledError:
-                self.close()  # its reply would be taken for the next command's
-                raise
+        """Commands queue on the host, and answer in turn."""
+        if self.closed:
+            raise self._loss()
+        reply: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
+        # In braces, so that a command which the link cuts short is not run at all.
+        framed = f"{{ {command}\n}} </dev/null; printf '{self._marker.decode()}%0{_STATUS_DIGITS}d' $?\n"
+        try:
+            self._channel.write(framed.encode())
+            self._waiting.append(reply)
+            async with asyncio.timeout(_REPLY_SECONDS):
+                return await reply
+        except OSError:
+            self.close()
+            raise self._loss() from None
+        except asyncio.CancelledError:
+            self.close()  # every later command would wait for this one
+            raise
 
     def close(self) -> None:
         self.closed = True
@@ -81,22 +82,23 @@ class Shell(asyncssh.SSHClientSession[bytes]):
             )
             self._doorbell.set()
             return
-        received = self._received
-        received += data
-        end = len(received) - _STATUS_DIGITS
-        if received.endswith(self._marker, 0, end) and self._reply and not self._reply.done():
-            self._reply.set_result(
-                Reply(int(received[end:]), bytes(memoryview(received)[: end - len(self._marker)]))
-            )
-            self._received = bytearray()
-        elif end > _LARGEST_REPLY:
+        searched = max(0, len(self._received) - len(self._marker) - _STATUS_DIGITS)
+        self._received += data
+        while self._waiting and (end := self._received.find(self._marker, searched, -_STATUS_DIGITS)) >= 0:
+            status = end + len(self._marker)
+            received, self._received, searched = self._received, self._received[status + _STATUS_DIGITS :], 0
+            if not (reply := self._waiting.popleft()).done():
+                code = int(received[status : status + _STATUS_DIGITS])
+                reply.set_result(Reply(code, bytes(memoryview(received)[:end])))
+        if len(self._received) > _LARGEST_REPLY:
             self.close()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.closed = True
         self._doorbell.set()
-        if self._reply and not self._reply.done():
-            self._reply.set_exception(self._loss())
+        for reply in self._waiting:
+            if not reply.done():
+                reply.set_exception(self._loss())
 
     def _loss(self) -> Unreachable:
         return Unreachable(f"The connection to {self._link.host_name} was lost.")
