@@ -46,9 +46,7 @@ types: $(DONE)/tailbook $(DONE)/npm
 	$(NPM) run types
 
 bench: $(DONE)/dev setup
-	@set -e; for file in benchmarks/[!_]*.py; do \
-	  echo "== $$file"; $(BIN)/python -m benchmarks.$$(basename $$file .py); \
-	done
+	$(BIN)/python -m benchmarks $(ONLY)
 
 chaos: $(DONE)/dev
 	$(BIN)/python -m tests.chaos

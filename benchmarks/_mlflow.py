@@ -10,10 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import psutil
 from sqlalchemy import make_url
 
+from benchmarks._memory import peak_bytes
 from benchmarks._peers import install
-from benchmarks._timing import connect
+from benchmarks._timing import connect, report_peak
 from tailbook.core.settings import settings
 from tests.harness.installation import PATIENCE_SECONDS, free_port, wait_until
 
@@ -55,6 +57,8 @@ def mlflow() -> Iterator[httpx.Client]:
             if process.returncode is not None:
                 sys.exit(f"MLflow did not start:\n{Path(log.name).read_text()[-3000:]}")
             yield client
+            leader = psutil.Process(process.pid)
+            report_peak("MLflow", peak_bytes([leader, *leader.children(recursive=True)]))
         finally:
             if process.returncode is None:
                 os.killpg(process.pid, signal.SIGKILL)

@@ -14,6 +14,7 @@ import psutil
 import psycopg
 from sqlalchemy import select
 
+from benchmarks._memory import peak_bytes
 from tailbook.core.database import engine, transaction
 from tailbook.core.queue import celery_app
 from tailbook.core.settings import settings
@@ -37,6 +38,9 @@ def server() -> Iterator[Installation]:
             cached.cache_clear()
         yield installation
         engine().dispose()
+        names = ("api", "run-worker", "parse-worker", "scheduler")
+        pids = filter(None, map(installation.pid, names))
+        report_peak("the API, both workers and the scheduler", peak_bytes(map(psutil.Process, pids)))
 
 
 def connect(database: str = "tailbook") -> psycopg.Connection[Any]:
@@ -91,11 +95,15 @@ def check(holds: bool, what: str) -> None:
 
 
 def report(what: str, value: str) -> None:
-    print(f"{what:66}{value:>16}", flush=True)
+    print(f"{what:76}{value:>16}", flush=True)
 
 
 def report_time(what: str, duration: float) -> None:
     report(what, f"{duration * 1000:,.1f} ms")
+
+
+def report_peak(of: str, size: int) -> None:
+    report(f"peak memory of {of}", f"{size / 1e6:,.0f} MB")
 
 
 def report_ratio(what: str, ratio: float, *, least: float | None = None, most: float | None = None) -> None:

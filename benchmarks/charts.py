@@ -5,6 +5,7 @@ python -m benchmarks.charts    beside MLflow, on the same series
 Each series is a fio log for POST /imports/file, whose text Tailbook keeps too. It caches no chart.
 """
 
+import statistics
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -29,6 +30,7 @@ from benchmarks._timing import (
 
 SERIES, POINTS, SPIKE, PIXELS = 10, 36_000, 90_000, 320
 CLIENTS = 2
+STORING_PASSES = 5  # each takes under a second, where MLflow's one is 360 requests
 _MLFLOW_BATCH = 1000  # its limit
 
 Values = NDArray[np.int64]
@@ -81,11 +83,15 @@ def main() -> None:
         tables = ("packed_measurements", "blob_chunks")
         before = [table_bytes("tailbook", table) for table in tables]
         run_ids: list[int] = []
-        storing = seconds(partial(store, tailbook.api, [fio_log(series) for series in values], run_ids))
+        passes = [seconds(partial(store, tailbook.api, list(map(fio_log, values)), run_ids))]
         packed, raw = (
             table_bytes("tailbook", table) - size for table, size in zip(tables, before, strict=True)
         )
-        report("stored until chartable", f"{values.size / storing:,.0f} points/s")
+        for seed in range(3, 3 + STORING_PASSES - 1):  # new content, since an upload is stored only once
+            passes.append(seconds(partial(store, tailbook.api, list(map(fio_log, make_series(seed))), [])))
+        storing = statistics.median(passes)
+        report("stored until chartable, in the first pass", f"{values.size / passes[0]:,.0f} points/s")
+        report(f"  the median of {STORING_PASSES} passes", f"{values.size / storing:,.0f} points/s")
         report(
             "bytes a point: packed, and with the raw text",
             f"{packed / values.size:.1f}, {(packed + raw) / values.size:.1f}",

@@ -12,13 +12,13 @@ import time
 from collections.abc import Iterable
 from datetime import datetime
 from functools import partial
-from pathlib import Path
 
 import psutil
 
 from benchmarks import _peers
+from benchmarks._logs import write_pgbench_log
+from benchmarks._memory import peak_bytes
 from benchmarks._timing import arguments, check, report, report_ratio, report_time, seconds, server
-from benchmarks.parse_logs import write_pgbench_log
 from tailbook.embedded.sshd import current_username
 from tests.harness import runs
 from tests.harness.hosts import Machine
@@ -93,7 +93,7 @@ def steps(machine: Machine, repeats: int, peers: bool) -> None:
     report_time("a trivial step, with its output stored", ours)
     if peers:
         report_time(f"Ansible {ANSIBLE}, pipelined", theirs)
-        report_ratio("faster than Ansible", theirs / ours, least=10)
+        report_ratio("a step, faster than Ansible", theirs / ours, least=10)
     else:
         print("Ansible was not run, so the goal against it is not checked.")
 
@@ -117,7 +117,7 @@ def fetch(machine: Machine, repeats: int) -> None:
     )
     report_time(f"{stored['size'] / 1e6:.0f} MB fetched, hashed and committed", ours)
     report_time("scp", theirs)
-    report_ratio("time against scp", ours / theirs, most=2)
+    report_ratio("fetching, time against scp", ours / theirs, most=2)
 
 
 def cpu_seconds(processes: Iterable[psutil.Process]) -> float:
@@ -161,14 +161,13 @@ def many_runs(machine: Machine) -> None:
     gate.touch()
     wait_until(lambda: time.sleep(1) or not tailbook.api.get("/queue").json(), "the runs")
     check({runs.finish(tailbook, run_id)["state"] for run_id in run_ids} == {"succeeded"}, "a run failed")
-    status = Path(f"/proc/{tailbook.pid('run-worker')}/status").read_text()
-    peak = int(status.partition("VmHWM:")[2].split()[0]) * 1024
+    peak = peak_bytes([psutil.Process(tailbook.pid("run-worker"))])
     what = f"worker's peak memory, {RUNS_AT_ONCE} runs fetching 20 MB at once (goal: 1 GB)"
     report(what, f"{peak / 1e6:,.0f} MB {'met' if peak < 1e9 else 'MISSED'}")
 
 
 def main() -> None:
-    parser = arguments(__doc__, repeats=3)
+    parser = arguments(__doc__, repeats=5)
     parser.add_argument("--only", choices=["steps", "fetch", "disturbance", "many"])
     options = parser.parse_args()
     with server() as tailbook, Machine(tailbook) as machine:

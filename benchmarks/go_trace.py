@@ -5,10 +5,13 @@ import shutil
 import statistics
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from benchmarks._timing import arguments, check, report, report_ratio, report_time, seconds
+from benchmarks._logs import pieces
+from benchmarks._memory import with_peak
+from benchmarks._timing import arguments, check, report, report_peak, report_ratio, report_time, seconds
 from tailbook.embedded import go
 from tailbook.formats.reading import Input, parse
 from tailbook.ingest.go_traces import MODULE, readable
@@ -47,24 +50,22 @@ def main() -> None:
             with trace.open("rb") as file:
                 return int(subprocess.check_output([bare_loop], stdin=file))
 
-        def chunks() -> Iterator[bytes]:
-            with trace.open("rb") as file:
-                yield from iter(lambda: file.read(2**21), b"")
-
         def tailbook() -> int:
-            (block,) = parse(readable(Input(trace.name, chunks))).blocks
+            (block,) = parse(readable(Input(trace.name, partial(pieces, trace)))).blocks
             found = {m.metric.name: m.value for m in block.measurements if isinstance(m, Scalar)}
             return int(found["events"])
 
         waits = bare()
         report("trace", f"{trace.stat().st_size / 1e6:.1f} MB")
         report("waits", f"{waits:,}")
+        for name, read in (("the bare read loop", bare), ("Tailbook's reader", tailbook)):
+            report_peak(name, with_peak(read)[1])
         rounds = [(cost(bare, waits), cost(tailbook, waits)) for _ in range(options.repeats)]
     for index, clock in enumerate(("wall time", "CPU time")):
         theirs, ours = (statistics.median(each[side][index] for each in rounds) for side in (0, 1))
         report_time(f"bare read loop, {clock}", theirs)
         report_time(f"Tailbook, {clock}", ours)
-        report_ratio(f"ratio, {clock}", ours / theirs, most=2)
+        report_ratio(f"{clock} against the bare loop", ours / theirs, most=2)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks import _mlflow
 from benchmarks._seeding import EXPERIMENTS, PARAMS, hashed, seed_history, seed_mlflow
-from benchmarks._timing import arguments, check, get, medians, report_ratio, report_time, server
+from benchmarks._timing import arguments, check, get, medians, report, report_ratio, report_time, server
 
 PAGE = 50
 GOAL = {"metric": "seed.m0 > 500", "param": "p0=1", "sort": "seed.m1"}
@@ -76,9 +76,12 @@ def beside_mlflow(ours: Callable[[], httpx.Response], count: int, repeats: int) 
         found = [int(run["info"]["run_id"]) for run in theirs().raise_for_status().json()["runs"]]
         check(found == [row["id"] for row in ours().json()["runs"]], "MLflow found other runs")
         our_time, their_time = medians(repeats, ours, theirs)
+        (our_own,), (their_own,) = medians(repeats, ours), medians(repeats, theirs)
+    # Taking turns leaves each one's code out of the CPU's caches, which costs the shorter request more.
+    report("each by itself: Tailbook, MLflow", f"{our_own * 1000:.1f}, {their_own * 1000:.1f} ms")
     report_time("in turns with MLflow: Tailbook", our_time)
     report_time(f"in turns with Tailbook: MLflow {_mlflow.VERSION}", their_time)
-    report_ratio("faster than MLflow", their_time / our_time, least=10)
+    report_ratio("filtered history, faster than MLflow", their_time / our_time, least=10)
 
 
 def main() -> None:

@@ -11,7 +11,6 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -20,6 +19,8 @@ import httpx
 import psutil
 
 from benchmarks import _peers
+from benchmarks._logs import PERCENTILES, pieces, write_fio_latency_log, write_pgbench_log
+from benchmarks._memory import with_peak
 from benchmarks._timing import (
     arguments,
     check,
@@ -28,23 +29,18 @@ from benchmarks._timing import (
     get,
     import_file,
     report,
+    report_peak,
     report_ratio,
     report_time,
     seconds,
     server,
 )
-from benchmarks.parse_logs import PERCENTILES, write_fio_latency_log, write_pgbench_log
 from tests.harness.installation import Installation
 
 FIO_LINES = 2_000_000
 FIO_PLOT = "1.1.21"
 
 Result = tuple[float, list[float]]  # seconds taken, and the percentiles of latency
-
-
-def pieces(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        yield from iter(partial(file.read, 2**20), b"")
 
 
 def with_tailbook(api: httpx.Client, path: Path, lines: int) -> Result:
@@ -126,7 +122,9 @@ def with_fio_plot(path: Path) -> float:
     program, chart = _peers.install("fio-plot", FIO_PLOT, "fio-plot"), path.with_name("chart.png")
     which = ["-r", "randread", "-d", "1", "-n", "1", "-t", "clat"]
     command = [program, "-i", path.parent, "-T", "Latency", "-g", *which, "-o", chart]
-    taken = seconds(partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL))
+    plot = partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
+    taken, peak = with_peak(partial(seconds, plot))
+    report_peak("fio-plot", peak)
     check(chart.exists(), "fio-plot drew no chart")
     return taken
 
