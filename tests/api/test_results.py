@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from tailbook.api.schemas.results import Charts
 from tests.harness.runs import fetch, ok
 from tests.harness.seeding import SeededTrial, histogram, scalar, seed_run, series, trial
 
@@ -9,6 +10,7 @@ IOPS = "time:iops:ops/s"
 
 def charts(tailbook, *selectors, **params):
     reply = ok(tailbook.api.get("/charts", params={"select": list(selectors), **params}))
+    assert Charts.model_validate(reply).model_dump(mode="json") == reply  # the route does not check it
     return reply | {chart["id"]: chart for chart in reply["charts"]}
 
 

@@ -3122,6 +3122,11 @@ export interface components {
              * @description Whether it shows collectors alone, and no workload.
              */
             observed: boolean;
+            /**
+             * Is Over Time
+             * @description Whether `x` is the step's time, which `start` and `end` zoom.
+             */
+            is_over_time: boolean;
             x: components["schemas"]["Axis"];
             y: components["schemas"]["Axis"];
             /**

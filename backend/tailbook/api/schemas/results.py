@@ -180,6 +180,7 @@ class ChartInfo(Schema):
 
 
 class Chart(ChartInfo):
+    is_over_time: bool = Field(description="Whether `x` is the step's time, which `start` and `end` zoom.")
     x: Axis
     y: Axis
     edges: list[float] | None = Field(description="A histogram's bin edges; each trace's `x` is the centres.")

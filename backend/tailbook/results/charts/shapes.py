@@ -144,6 +144,7 @@ class Chart:
     title: str
     unit: Unit | None
     observed: bool
+    is_over_time: bool
     x: Axis
     y: Axis
     edges: list[float] | None = None
@@ -154,7 +155,9 @@ class Chart:
 
 
 def empty_chart(entry: Entry, x: Axis, y: Axis) -> Chart:
-    return Chart(entry.id, entry.kind, entry.title, entry.unit, entry.observed, x, y)
+    return Chart(
+        entry.id, entry.kind, entry.title, entry.unit, entry.observed, entry.drawn_as.is_over_time, x, y
+    )
 
 
 def trace_of(
