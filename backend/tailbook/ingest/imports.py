@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import exists, or_, select, update
+from sqlalchemy import bindparam, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
 from tailbook.analysis.findings import Finding
@@ -22,6 +22,11 @@ from tailbook.runs import lifecycle
 from tailbook.runs.models import Artifact, Run, Trial
 
 NOTHING_FOUND = "Nothing was found in any format that Tailbook reads. The text is kept as an artifact."
+
+_IS_WAITING = select(
+    exists().where(Run.id == bindparam("run_id"), Run.version_id.is_(None), Run.state == "queued")
+    | exists().where(Trial.run_id == bindparam("run_id"), Trial.parse_due_at.is_not(None))
+)
 
 
 @dataclass(frozen=True)
@@ -132,16 +137,7 @@ def _parse_again(db: Session, imported: Import) -> None:
 
 def is_waiting(db: Session, run_id: int) -> bool:
     """Whether the run's measurements are about to be replaced."""
-    return bool(
-        db.scalar(
-            select(
-                or_(
-                    exists().where(Run.id == run_id, Run.version_id.is_(None), Run.state == "queued"),
-                    exists().where(Trial.run_id == run_id, Trial.parse_due_at.is_not(None)),
-                )
-            )
-        )
-    )
+    return bool(db.connection().scalar(_IS_WAITING, {"run_id": run_id}))
 
 
 def findings(db: Session, run: Run) -> list[Finding]:

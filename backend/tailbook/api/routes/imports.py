@@ -20,7 +20,7 @@ from tailbook.api.schemas.runs import ArtifactOut, RunOut, RunSummary
 from tailbook.auth import audit
 from tailbook.auth.models import User
 from tailbook.core import blobs, limits
-from tailbook.core.database import transaction
+from tailbook.core.database import autocommitting, transaction
 from tailbook.core.errors import BadInput
 from tailbook.ingest import imports, own_numbers, previews
 from tailbook.ingest.imports import Filing, Upload
@@ -181,13 +181,18 @@ async def _in_transaction(work: Callable[[Session], T]) -> T:
     return await run_in_threadpool(in_thread)
 
 
+def _is_waiting(run_id: int) -> bool:
+    with autocommitting() as db:
+        return imports.is_waiting(db, run_id)
+
+
 async def once_parsed(run_id: int, wait: float, response: Response, reply: Callable[[Session], T]) -> T:
     """Holds no connection or thread while it waits, and asks the less often the longer that takes."""
     start = time.monotonic()
     while True:
         waited = time.monotonic() - start
         await asyncio.sleep(min(0.008 + waited / 20, 1, max(0, wait - waited)))
-        is_waiting = await _in_transaction(lambda db: imports.is_waiting(db, run_id))
+        is_waiting = await run_in_threadpool(_is_waiting, run_id)
         if not is_waiting or waited >= wait:
             response.status_code = 202 if is_waiting else response.status_code
             return await _in_transaction(reply)
