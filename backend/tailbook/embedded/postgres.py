@@ -111,8 +111,8 @@ def program(folder: DataFolder, tools: Path, progress: Progress, major: str = PO
     if (found := major_version(folder)) != major:
         raise StartError(
             f"{cluster} was made by PostgreSQL {found} and this Tailbook runs {major}, so it is left "
-            "untouched. Start the Tailbook that made it; or run `tailbook backup FILE`, set TAILBOOK_HOME "
-            "to a new folder, and run `tailbook restore FILE`."
+            "untouched. Start the Tailbook that made it; or run `tailbook backup FILE --with-key`, set "
+            "TAILBOOK_HOME to a new folder, and run `tailbook restore FILE`."
         )
     owner.give(cluster)
     # After a reboot another process may have the recorded pid, and PostgreSQL would refuse to start.
