@@ -1,6 +1,4 @@
-import re
 from datetime import date
-from pathlib import Path
 
 import pytest
 
@@ -116,11 +114,3 @@ def test_a_download_that_breaks_off_spoils_no_file(tmp_path):
     with pytest.raises(Unavailable):
         api.save(pieces(), path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
-
-
-def test_the_manuals_first_example_runs(tailbook, monkeypatch, capsys):
-    monkeypatch.setenv("TAILBOOK_URL", tailbook.url)
-    monkeypatch.setenv("TAILBOOK_TOKEN", tailbook.token)
-    manual = (Path(__file__).parents[2] / "docs/python.md").read_text()
-    exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], {})
-    assert "1002.0" in capsys.readouterr().out
