@@ -8,10 +8,10 @@ from typing import Any
 from tailbook.formats.block import Block
 from tailbook.formats.combining import add_up, reconcile
 from tailbook.formats.evidence import Evidence
+from tailbook.formats.extracts import warn_of_unmatched
 from tailbook.formats.grouping import group_by
 from tailbook.formats.inputs import Extract, Input, Problem, Source
 from tailbook.formats.scanning import scan
-from tailbook.formats.tools.custom import warn_of_unmatched
 from tailbook.measure.document import to_document
 from tailbook.measure.kinds import Measurement
 

@@ -5,12 +5,12 @@ from collections import Counter
 from functools import lru_cache
 
 from tailbook.formats.block import Block
+from tailbook.formats.extracts import extract_blocks
 from tailbook.formats.inputs import Source
 from tailbook.formats.registry import FORMATS
 from tailbook.formats.tables.plain import PlainTable
 from tailbook.formats.text import MARGIN, MAX_LINE_BYTES, Pattern, Text, compile_pattern
 from tailbook.formats.titles import title_of
-from tailbook.formats.tools.custom import extract_blocks
 
 MAX_BLOCKS = 1000  # of one format in one input
 MAX_FALSE_STARTS = 5000  # likewise; each costs as much as scanning some tens of kilobytes

@@ -7,7 +7,8 @@ from typing import Self
 from tailbook.formats.inputs import Source
 from tailbook.formats.json_objects import JsonError, JsonObject, read_object
 from tailbook.formats.text import Text
-from tailbook.formats.tools.fio.job import Job, read_job
+from tailbook.formats.tools.fio.job import Job
+from tailbook.formats.tools.fio.json_job import read_job
 from tailbook.formats.tools.fio.report import CLIENT_TOTAL, FioReport
 
 
