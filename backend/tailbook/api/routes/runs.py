@@ -9,6 +9,7 @@ from sqlalchemy.orm import selectinload
 from tailbook.api.dependencies import Admin, Db, Member, Viewer
 from tailbook.api.schemas.base import RowId
 from tailbook.api.schemas.runs import JobOut, NodeOut, Preview, RunChange, RunOut, TrialOut
+from tailbook.core import limits
 from tailbook.ingest import imports
 from tailbook.measure.kinds import Kind
 from tailbook.results import documents
@@ -166,7 +167,7 @@ def list_jobs(
     db: Db,
     trial_id: Annotated[int | None, Query(ge=0, lt=2**63, description="0 gives setup and teardown")] = None,
     after: Annotated[int, Query(ge=0, lt=2**63, description="Only jobs with a higher id")] = 0,
-    limit: Annotated[int, Query(ge=1, le=5000)] = 1000,
+    limit: Annotated[int, Query(ge=1, le=limits.DETAIL_PAGE_SIZE)] = 1000,
 ) -> list[JobOut]:
     """The run's steps in the order that they started, each with its artifacts."""
     lifecycle.get(db, run_id)

@@ -6,6 +6,7 @@ from tailbook.analysis.layers import breakdown
 from tailbook.analysis.layers.breakdown import LayerId, Per
 from tailbook.api.schemas.base import Schema
 from tailbook.api.schemas.results import ColumnOut
+from tailbook.core import limits
 from tailbook.results.layers.view import Stack, View
 
 # PostgreSQL's text cannot hold NUL.
@@ -159,7 +160,7 @@ class LayersOut(Schema):
 class TableQuery(BaseModel):
     metric: MetricKey
     offset: int = Field(0, ge=0)
-    limit: int = Field(100, ge=1, le=5000)
+    limit: int = Field(100, ge=1, le=limits.DETAIL_PAGE_SIZE)
 
 
 class TablePage(Schema):
