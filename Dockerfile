@@ -1,7 +1,7 @@
 # One image for the API, the workers, the scheduler and one-off commands. See docs/deploy.md.
 
 FROM python:3.11-slim-trixie AS base
-ENV PATH=/opt/tailbook/venv/bin:$PATH TAILBOOK_CACHE=/opt/tailbook/cache PYTHONUNBUFFERED=1
+ENV PATH=/opt/tailbook/venv/bin:$PATH TAILBOOK_CACHE=/opt/tailbook/cache PYTHONUNBUFFERED=1 OPENBLAS_NUM_THREADS=1
 
 FROM base AS build
 WORKDIR /source

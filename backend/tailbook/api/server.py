@@ -14,11 +14,13 @@ from tailbook.core import logs
 
 
 def application() -> ASGIApp:
+    gc.disable()
     # Only here, since prometheus-client looks for its folder when it is imported.
     from tailbook.api.app import create_app
 
     app = create_app()
     gc.freeze()  # what exists by now lasts, and would slow every full collection
+    gc.enable()
     return NamedBodyLimit(app)
 
 

@@ -3,6 +3,7 @@
 It is a process of its own so that its imports overlap PostgreSQL's start, and so that `serve` stays small.
 """
 
+import gc
 import json
 import os
 import sys
@@ -79,4 +80,5 @@ def prepare(request: dict[str, Any]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
+    gc.freeze()  # or every module is walked once more at the exit
     json.dump(prepare(json.load(sys.stdin)), sys.stdout)

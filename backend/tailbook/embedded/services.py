@@ -30,7 +30,8 @@ def complete_settings(folder: DataFolder, given: Mapping[str, str]) -> dict[str,
 
 
 def child_environment(folder: DataFolder, settings: Mapping[str, str]) -> dict[str, str]:
-    return {**os.environ, **settings, MARK: str(folder.sockets)}
+    # NumPy would start a thread for each core, which spins for a while and which nothing here uses.
+    return {"OPENBLAS_NUM_THREADS": "1", **os.environ, **settings, MARK: str(folder.sockets)}
 
 
 @contextmanager

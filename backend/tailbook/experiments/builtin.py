@@ -21,4 +21,6 @@ def install(db: Session) -> None:
         if experiment.builtin or not service.find_version(db, spec.name):
             experiment.builtin = True
             stored = {name: blobs.upload_whole(db, (folder / name).read_bytes()) for name in spec.files}
-            service.push(db, source, {name: str(blob.sha256) for name, blob in stored.items()}, None)
+            service.push_loaded(
+                db, spec, source, {name: str(blob.sha256) for name, blob in stored.items()}, None
+            )

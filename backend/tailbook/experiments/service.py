@@ -11,6 +11,7 @@ from tailbook.core.errors import BadInput, Conflict, NotFound
 from tailbook.experiments.models import Experiment, SpecVersion
 from tailbook.spec.loading import load
 from tailbook.spec.problems import choose_from
+from tailbook.spec.schema import Spec
 
 
 def newest_versions(db: Session) -> Sequence[SpecVersion]:
@@ -61,7 +62,17 @@ def push(
 
     A listed file that is not given keeps its content from the version before.
     """
-    spec = load(source)
+    return push_loaded(db, load(source), source, files, author, based_on)
+
+
+def push_loaded(
+    db: Session,
+    spec: Spec,
+    source: str,
+    files: Mapping[str, str],
+    author: User | None,
+    based_on: int | None = None,
+) -> SpecVersion:
     experiment = named(db, spec.name)
     newest = find_version(db, spec.name)
     known = {**(newest.files if newest else {}), **files}
