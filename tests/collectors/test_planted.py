@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from tests.collectors.observing import Observed, needs, spec, use
+from tests.docs.manual import CHECKOUT, read
 from tests.harness.hosts import Machine
 from tests.harness.runs import artifact, jobs, run
 
@@ -22,6 +23,7 @@ if not os.fork():
     for _ in range(5): threading.Event().wait(0.1)
     while time.process_time() < 0.5: sum(range(10000))
     with open("written", "wb") as file: file.write(bytes(8 << 20))
+    os.fdatasync(os.open("up", os.O_WRONLY))
     time.sleep(WAIT)
     os._exit(0)
 os.wait()
@@ -40,7 +42,9 @@ def test_bpftrace_collectors_follow_a_process_with_an_awkward_name(tailbook, ren
     python = renamed(prefix='") \\&$x')
     target = {"process": python.name}
     script = """BEGIN { printf("hello\\n"); }
-        tracepoint:syscalls:sys_enter_getpgrp /TRACED(tid)/ { @calls = count(); $ns = 1000; RECORD("group"); }"""
+        tracepoint:syscalls:sys_enter_getpgrp /TRACED(tid)/ { @calls = count(); $ns = 1000; RECORD("group"); }
+"""
+    script += read(CHECKOUT / "docs/tracing.md").fenced("bpftrace")[0]
     collectors = [
         use("futex-wait", **target),
         use("runqueue-latency", **target),
@@ -53,6 +57,7 @@ def test_bpftrace_collectors_follow_a_process_with_an_awkward_name(tailbook, ren
     assert found["bpftrace.calls"] == found["bpftrace.count{key=group}"] == 300
     assert found["bpftrace.latency.mean{key=group}"] == pytest.approx(1e-6)
     assert found.packed("histogram", "bpftrace.latency{key=group}")["buckets"] == [[960e-9, 1024e-9, 300]]
+    assert found["bpftrace.count{key=wal}"] == 1
     assert found["futex.count"] == 5
     assert found["futex.latency.mean"] >= 0.099
     assert found["runqueue.count"] >= 5

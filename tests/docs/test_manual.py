@@ -1,90 +1,99 @@
-"""Each command, route, setting, spec and link that the manual gives is one that exists."""
+"""Each command, route, setting, spec, button and link that the manual gives is one that exists."""
 
-import ast
 import re
-import shlex
-import subprocess
-from functools import cache
-from itertools import takewhile
+from urllib.parse import parse_qs
 
 import pytest
-from ruamel.yaml import YAML
-from typer.core import TyperGroup
 
-from tailbook.api.app import create_app
-from tailbook.cli.tree import command_tree
-from tailbook.spec.loading import load
 from tailbook.spec.schema import Spec, Step
+from tests.docs.blocks import RUN_BY, check_block, check_usage
+from tests.docs.commands import check_script
 from tests.docs.manual import CHECKOUT, PAGES, named, read
+from tests.docs.product import options_of, query_names, source_of, tree
 
 each_page = pytest.mark.parametrize("path", PAGES, ids=named)
 
-_STARTS_COMMAND = r"(?:^|[|;&(]|\b(?:if|then|do|sudo|api)\s|\w=\S+\s|\.venv/bin/)\s*"
-_TAILBOOK = re.compile(_STARTS_COMMAND + r"tailbook ((?:.*\\\n)*.*)", re.MULTILINE)
-_OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
-
-
-def calls_in(text):
-    """The words after each `tailbook`, up to where the shell takes over."""
-    for call in _TAILBOOK.finditer(text):
-        words = shlex.shlex(call[1].replace("\\\n", " "), posix=True, punctuation_chars="|;&<>)")
-        words.whitespace_split = True
-        yield list(takewhile(lambda word: word[:1] not in "|;&<>)" or not word, words))
-
-
-@cache
-def tree():
-    return command_tree()
-
-
-def find(words):
-    """The command that the first words name, and the rest of them."""
-    command = tree()
-    while isinstance(command, TyperGroup) and words and re.fullmatch("[a-z][a-z-]*", words[0]):
-        assert words[0] in command.commands, f"there is no command {words[0]!r} in {command.name}"
-        command, words = command.commands[words[0]], words[1:]
-    return command, words
-
-
-def options_of(command):
-    return {"--help", *(name for one in command.params for name in (*one.opts, *one.secondary_opts))}
-
-
-def check_call(words):
-    command, rest = find(words)
-    context = command.context_class(command)
-    given, left_over, _ = command.make_parser(context).parse_args(list(rest))
-    assert not left_over, f"too many arguments in {words}"
-    absent = [
-        one.name for one in command.params if one.required and not one.envvar and not given.get(one.name)
-    ]
-    assert not absent or "--help" in rest, f"{words} lacks {absent}"
+# These describe other tools' options.
+_OF_OTHER_TOOLS = {"formats.md", "observer-formats.md"}
+_OTHER_TOOLS_OPTIONS = {"--enable-dtrace", "--span-limit"}
 
 
 @each_page
-def test_examples_are_whole_commands(path):
-    for script in read(path).fenced("sh"):
-        subprocess.run(["bash", "-n"], input=script, text=True, check=True)
-        for words in calls_in(script):
-            check_call(words)
+def test_every_block_is_checked(path):
+    for language, text in read(path).blocks:
+        if test := RUN_BY.get((path.name, language)):
+            assert path.name in source_of(test)
+        else:
+            check_block(language, text)
+
+
+def check_span(span):
+    if span.startswith("tailbook "):
+        check_usage(span)
+    elif re.match(r"docker compose |make |(\.venv/bin/)?python3? |psql -", span):
+        check_script(span)
+    elif call := re.match(r"(GET|POST|PUT|PATCH|DELETE) (/[^\s?]+)\??(\S*)", span):
+        asked = parse_qs(call[3], keep_blank_values=True)
+        assert asked.keys() <= query_names(call[1], call[2]), f"unknown query in {span}"
+    elif option := re.match(r"--[a-z][a-z-]*", span):
+        known = options_of(tree(), with_subcommands=True) | _OTHER_TOOLS_OPTIONS
+        assert option[0] in known or f'"{option[0]}"' in source_of("benchmarks"), f"there is no option {span}"
+
+
+@each_page
+def test_inline_commands_options_and_routes_exist(path):
+    for span in read(path).spans:
+        if not (path.name in _OF_OTHER_TOOLS and span.startswith("--")):
+            check_span(span)
 
 
 @pytest.mark.parametrize(
-    "script", ["tailbook runz", "tailbook show", "tailbook show 1 2", "X=$(tailbook token create a --nope)"]
+    ("language", "text", "complaint"),
+    [
+        ("", "tailbook runs", "nothing checks a block"),
+        ("toml", "a = 1", "nothing checks a block"),
+        ("text", "rm -r data", "text is for"),
+        ("text", "tailbook doctor [--yaml]", "no option"),
+        ("text", "tailbook: latency=5 ms size=1.2.3 B", "not read|number"),
+        ("sh", "if true", "syntax error"),
+        ("sh", "tailbok runs", "nothing checks the program"),
+        ("sh", "tailbook runz", "no command"),
+        ("sh", "tailbook show", "Missing|missing"),
+        ("sh", "tailbook show 1 2", "extra argument"),
+        ("sh", "tailbook show one", "integer"),
+        ("sh", "tailbook compare 12 newest:fio", "selector|run"),
+        ("sh", "X=$(tailbook token create a --nope)", "No such option"),
+        ("sh", "docker compose rise", "Compose cannot"),
+        ("sh", "docker compose up --detached", "no option"),
+        ("sh", "docker compose stop api worker", "no service"),
+        ("sh", "docker compose run --rm migrate tailbook backups -", "no command"),
+        ("sh", "curl $TAILBOOK_URL/api/v1/runs/1/jobs -d '{}'", "no route"),
+        ("sh", "curl $TAILBOOK_URL/api/v1/runs?experimnet=fio", "unknown query"),
+        ("sh", "make run PORTS=1", "Makefile has no"),
+        ("sh", "python -m benchmarks.nothing", "there is no nothing"),
+        ("sh", "python -m benchmarks.collectors --save", "no option"),
+        ("sh", "pytest tests/docs/test_examples.py -k nothing", "selects no test"),
+        ("sh", "fio --write_ops_log=fio", "no option"),
+        ("sh", "iostat -xw 1", "no option"),
+        ("yaml", "name: a\nmeasure: [{run: 'true'}]\nrepeats: 2", "not a known key"),
+        ("yaml", "name: a\nmeasure: [{run: if true}]", "syntax error"),
+        ("yaml", "observe: [{use: host, with: {seconds: 1}}]", "seconds"),
+        ("yaml", "answer: [{view: table, x: threads}]", "not a parameter"),
+        ("yaml", "scrape_configs: [{metrics_path: /api/v1/prometheus}]", "no route"),
+        ("yaml", "name: a\ndescription: b\ninclude: []\nstart: c\nready: d", "start"),
+        ("json", '{"trial_for": "block"}', "trial_for"),
+        ("markdown", "```pin\nshow: compare\nbefore: 12\n```", "unknown query"),
+        ("nginx", "proxy_pass http://127.0.0.1:8000;", "not Tailbook's port"),
+        ("span", "tailbook rerun 12 --mine", "no option"),
+        ("span", "--no-such-option", "no option"),
+        ("span", "GET /reports?author=", "unknown query"),
+        ("span", "PUT /runs", "no route"),
+        ("span", "make everything", "Makefile has no"),
+    ],
 )
-def test_a_wrong_example_would_be_noticed(script):
-    (words,) = calls_in(script)
-    with pytest.raises(Exception, match=r"no command|lacks|too many|No such option"):
-        check_call(words)
-
-
-@each_page
-def test_usage_lines_name_commands_and_their_options(path):
-    page = read(path)
-    for text in (*page.spans, *page.fenced("")):
-        for usage in re.findall(r"^tailbook (.*(?:\n  .*)*)", text, re.MULTILINE):
-            command, _ = find(usage.split())
-            assert set(_OPTION.findall(usage)) <= options_of(command), usage
+def test_a_wrong_example_would_be_noticed(language, text, complaint):
+    with pytest.raises(Exception, match=complaint):
+        check_span(text) if language == "span" else check_block(language, text)
 
 
 def test_every_command_is_in_the_manual():
@@ -93,83 +102,37 @@ def test_every_command_is_in_the_manual():
     assert [name for name in shown if not re.search(rf"(^|tailbook ){name}\b", code, re.MULTILINE)] == []
 
 
-@cache
-def routes():
-    paths = create_app().openapi()["paths"]
-    return {(method.upper(), path.removeprefix("/api/v1")) for path in paths for method in paths[path]}
-
-
-def is_route(method, written):
-    """A placeholder of the route stands for any one part of the path."""
-    return any(
-        method in (own, None) and re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", path), written)
-        for own, path in routes()
-    )
+@pytest.mark.parametrize("path", ["docs/spec.md", "frontend/src/features/experiments/every-key.yaml"])
+def test_every_key_of_a_spec_is_explained(path):
+    text = (CHECKOUT / path).read_text()
+    if path.endswith(".yaml"):
+        check_block("yaml", text)
+    assert {*Spec.model_fields, *Step.model_fields} - set(re.findall(r"(\w+)[`:]", text)) == set()
 
 
 @each_page
-def test_routes_exist(path):
-    page = read(path)
-    calls = [
-        (method, call[2])
-        for span in page.spans
-        if (call := re.match(r"((?:(?:GET|POST|PUT|PATCH|DELETE)\|?)+) (?:/api/v1)?(/[^\s?]+)", span))
-        for method in call[1].split("|")
-    ]
-    urls = r"(?:8420|TAILBOOK_URL)/api/v1(/[^\s?\"']+)"
-    calls += [(None, url) for script in page.fenced("sh") for url in re.findall(urls, script)]
-    outside = ("/healthz", "/openapi.json")
-    assert [call for call in calls if call[1] not in outside and not is_route(*call)] == []
-
-
-@cache
-def known_variables():
-    folders = ["backend", "workers", "scripts", "Makefile", "docker-compose.yml", ".env.example"]
-    found = subprocess.run(
-        ["grep", "-rohIE", r"\b(TAILBOOK|TB)_[A-Z_]+", *folders], cwd=CHECKOUT, capture_output=True, text=True
-    )
-    return set(found.stdout.split())
-
-
-@each_page
-def test_variables_targets_and_files_exist(path):
+def test_variables_and_files_exist(path):
     code = "\n".join(read(path).code)
-    assert set(re.findall(r"\b(?:TAILBOOK|TB)_[A-Z_]+", code)) - known_variables() == set()
-    targets = re.findall(r"^(\w+):", (CHECKOUT / "Makefile").read_text(), re.MULTILINE)
-    assert set(re.findall(r"^make ([a-z]+)", code, re.MULTILINE)) <= set(targets)
+    source = source_of("backend", "workers", "scripts", "Makefile", "docker-compose.yml", ".env.example")
+    assert [name for name in re.findall(r"\b(?:TAILBOOK|TB)_[A-Z_]+", code) if name not in source] == []
     files = re.findall(
         r"(?<![\w/.-])(?:backend|workers|frontend/src|tests|benchmarks|scripts)/[\w/.-]+", code
     )
-    assert [name for name in files if "NAME" not in name and not (CHECKOUT / name).exists()] == []
+    assert [
+        name for name in files if not re.search("[A-Z]{4}", name) and not (CHECKOUT / name).exists()
+    ] == []
 
 
 @each_page
-def test_benchmarks_have_the_options_given(path):
-    for name, rest in re.findall(r"-m benchmarks\.(\w+)(.*)", "\n".join(read(path).code)):
-        source = "".join((CHECKOUT / f"benchmarks/{one}.py").read_text() for one in (name, "_timing"))
-        assert [option for option in _OPTION.findall(rest) if f'"{option}"' not in source] == []
-
-
-@each_page
-def test_specs_are_valid(path):
-    """A piece of a spec, or of a step, is checked for its form. YAML for another program is only read."""
-    for text in read(path).fenced("yaml"):
-        document = YAML(typ="safe").load(text)
-        keys = set(document) if isinstance(document, dict) else {None}
-        if {"name", "measure"} <= keys:
-            assert load(text).name == document["name"]
-        elif keys <= set(Spec.model_fields):
-            Spec.model_validate({"name": "piece", "measure": [{"run": "true"}]} | document)
-        elif keys <= set(Step.model_fields):
-            Step.model_validate({"run": "true"} | document)
-        else:
-            assert not keys & {"measure", "observe", "params", "matrix"}, text
-
-
-@each_page
-def test_python_is_python(path):
-    for text in read(path).fenced("python"):
-        assert ast.parse(text).body
+def test_buttons_and_fields_have_the_names_given(path):
+    """They are the bold words that follow a verb such as "press". In a guide, all that are no sentence."""
+    text = path.read_text()
+    pattern = r"\*\*([A-Z][^*`.]{,30})\*\*"
+    if path.parent.name != "guides":
+        pattern = r"(?i:press|use|under|offers|takes|and|or|then)\s" + pattern
+    source = source_of("frontend/src", "backend/tailbook/library/experiments")
+    names = [name for found in re.findall(pattern, text) for name in found.split(" → ")]
+    assert [name for name in names if name.partition(" for ")[0] not in source] == []
 
 
 @each_page

@@ -22,7 +22,7 @@ from tests.harness.people import PASSWORD
 from tests.harness.runs import ok
 
 CHECKOUT = Path(__file__).parents[2]
-_COMPOSE = "docker-compose==5.5.1"
+COMPOSE = "docker-compose==5.5.1"
 
 
 def write_secrets(folder):
@@ -35,7 +35,7 @@ def write_secrets(folder):
 def compose_config(folder):
     """`docker-compose config`, with the `.env` and any override that the folder has."""
     shutil.copy(CHECKOUT / "docker-compose.yml", folder)
-    command = [ensure([_COMPOSE], print) / "docker-compose", "config", "--format=json"]
+    command = [ensure([COMPOSE], print) / "docker-compose", "config", "--format=json"]
     env = {"HOME": folder, "DOCKER_HOST": f"unix://{folder}/no-engine"}
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
 
