@@ -1,7 +1,8 @@
-import { Button, Group, Modal, Stack, Text, Textarea } from "@mantine/core";
+import { Button, Group, Stack, Text, Textarea } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { Dialog } from "@/components/Dialog";
 import { Loaded } from "@/components/Loaded";
 import { Notice } from "@/components/Notice";
 import { UploadButton } from "@/components/UploadButton";
@@ -110,13 +111,13 @@ export function SpecFile({ name, sha256, original, onChange }: Props) {
           />
         )}
       </Group>
-      <Modal opened={opened} onClose={close} title={name} size="60rem" closeOnClickOutside={!onChange}>
+      <Dialog opened={opened} onClose={close} title={name} size="60rem">
         {typed !== undefined ? (
           editor(typed)
         ) : (
           <Loaded query={stored}>{(text) => (text === null ? download : editor(text))}</Loaded>
         )}
-      </Modal>
+      </Dialog>
     </Stack>
   );
 }
