@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.driving import expect_end, field, fill, follow, press, start_run
-from tests.harness.runs import unique
+from tests.harness.runs import ok, unique
 
 
 def test_a_card_leads_to_its_form_and_the_run_opens_on_its_answer(page):
@@ -52,3 +52,17 @@ def test_a_copy_runs_its_edited_file_and_ends_in_a_comment_for_a_pull_request(pa
     expect(page.get_by_role("region", name="Verdict")).to_contain_text("is better than")
     press(page, "Pull request comment")
     expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"throughput \+98%.*md5sum", re.DOTALL))
+
+
+def test_home_shows_the_way_to_the_gallery_while_it_has_only_the_demo(page, tailbook):
+    for labels, signposts in (({}, 0), ({"demo": "true"}, 1)):
+        body = {"experiment": unique("first"), "text": "tailbook: throughput=1 ops/s", "labels": labels}
+        ok(tailbook.api.post("/imports", json=body))
+        only = ok(tailbook.api.get("/runs", params={"experiment": body["experiment"]}))["runs"]
+        home = {"running": [], "finished": only, "regressions": []}  # without other tests' runs
+        page.route("**/api/v1/home", lambda route, _, home=home: route.fulfill(json=home))
+        page.goto("/")
+        expect(page.get_by_role("table", name="Finished")).to_be_visible()
+        expect(page.get_by_role("region", name="Start here")).to_have_count(signposts)
+    follow(page, "Choose an experiment")
+    page.wait_for_url("/experiments")
