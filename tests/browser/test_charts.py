@@ -105,7 +105,7 @@ def test_investigation_002_opens_on_its_collapse_and_pivots_to_its_table(page, t
     run_id = imported(tailbook, "002", "--column", "concurrency", "--missing", "dynamic channel pool", *units)
     page.goto(f"/runs/{run_id}?tab=sweep")
     expect(page.get_by_text("throughput collapses between concurrency=200 and 400")).to_contain_text("static")
-    expect(page.get_by_role("img", name="Chart of throughput against")).to_contain_text("collapse: 400")
+    expect(page.get_by_role("img", name="p99 against throughput")).to_contain_text("collapse: 400")
 
     page.get_by_role("radiogroup", name="View").get_by_text("Table").click()
     page.wait_for_url(re.compile("view=table"))

@@ -1,5 +1,5 @@
-import "@fontsource-variable/inter/index.css";
 import "@mantine/core/styles.css";
+import "./fonts.css";
 import "./styles.css";
 
 import { MantineProvider } from "@mantine/core";
@@ -10,6 +10,9 @@ import { createRoot } from "react-dom/client";
 import { queryClient } from "@/lib/queryClient";
 import { router } from "./router";
 import { colours, theme } from "./theme";
+
+// The page's code and data are on their way while React starts.
+void router.load();
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>

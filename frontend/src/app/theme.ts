@@ -38,8 +38,6 @@ export const theme = createTheme({
     ...Object.fromEntries(FIELDS.map((name) => [name, SMALL])),
     Autocomplete: SUGGESTING,
     TagsInput: SUGGESTING,
-    // A closed list would otherwise be drawn and placed, which makes the browser lay the page out once more.
-    Combobox: { defaultProps: { keepMounted: false } },
     // The placeholder is a child that a menu may not have. Without it, the first item takes the focus.
     Menu: { defaultProps: { withInitialFocusPlaceholder: false } },
     Button: { defaultProps: { size: "xs", variant: "default", fw: 500 } },

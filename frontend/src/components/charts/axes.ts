@@ -62,9 +62,8 @@ export function scaleAxis(axis: Schemas["Axis"], values: number[], mostTicks = M
   }
   // Ticks read 850, 900 and 1000, and not 0.85, 0.9 and 1 of a larger multiple.
   const { size, suffix } = multipleFor(high / 2, axis.unit);
-  const unit = axis.unit
-    ? suffix.trim() || axis.unit
-    : [suffix, "unit not stated"].filter(Boolean).join(", ");
+  const plain = axis.unit === "count" ? "count" : !axis.unit && "unit not stated";
+  const unit = [suffix.trim(), plain].filter(Boolean).join(", ");
   return {
     size,
     layout: { type: "linear", title: title(unit), rangemode: "tozero", exponentformat: "none" },

@@ -19,6 +19,7 @@ function figureOf(traces: Schemas["Trace"][], look: Partial<Look> = {}, label = 
     title: "Latency over time",
     unit: "s",
     observed: false,
+    is_over_time: true,
     scale: null,
     traces,
     notes: [],

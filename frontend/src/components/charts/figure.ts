@@ -35,9 +35,7 @@ const ACROSS_TICKS = 6;
 const LANE_TICKS = 4;
 const QUANTILE = /(?:^| )p(?:50|99)$/;
 
-export function isTimed({ kind }: Pick<Chart, "kind">): boolean {
-  return kind === "time" || kind === "heatmap";
-}
+export const isTimed = (chart: Chart) => chart.is_over_time;
 
 /**
  * What tells a group's variants, such as p50 and p99, apart. Sorted, so that charts agree.
@@ -100,7 +98,7 @@ export function buildFigure(chart: Chart, look: Look): Figure {
       { ...y.layout, fixedrange: true, automargin: !isTime, ...(isHeatmap && { rangemode: "normal" }) },
     ),
     ...(isLane && { margin: { ...MARGIN, b: 22 } }),
-    ...(chart.kind === "time" && traces.length <= FEW_TRACES && { hovermode: "x unified" }),
+    ...(isTime && !isHeatmap && traces.length <= FEW_TRACES && { hovermode: "x unified" }),
     shapes: warmupShade(traces, ink.text, !isLane || !chart.observed),
   };
   return { data, layout };
@@ -124,7 +122,7 @@ function lines(
       y: (chart.edges ? [...trace.y, 0] : trace.y).map((value) => value / ySize),
       text: trace.y.map((_, index) => describePoint(chart, trace, index)),
       hovertemplate: "%{text}",
-      mode: chart.kind === "time" && trace.x.length <= FEW_POINTS ? "lines+markers" : "lines",
+      mode: isTimed(chart) && trace.x.length <= FEW_POINTS ? "lines+markers" : "lines",
       marker: { size: 5 },
       line: {
         color,

@@ -1,5 +1,5 @@
 import { Box, Group, Stack, Text } from "@mantine/core";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Status, toneOf } from "@/components/Status";
 import { Tags } from "@/components/Tags";
 import type { Schemas } from "@/lib/api";
@@ -22,6 +22,7 @@ function notesOf({ comparison }: Side): string[] {
 }
 
 export function Verdicts({ sides: [, ...candidates], actions }: { sides: Side[]; actions?: Actions }) {
+  const [isUnfolded, setUnfolded] = useState(false);
   const isAlone = candidates.length === 1;
   // What several verdicts all note is said once.
   const [first = [], ...others] = candidates.map(notesOf);
@@ -39,10 +40,10 @@ export function Verdicts({ sides: [, ...candidates], actions }: { sides: Side[];
     <Stack component="section" aria-label="Verdict" gap={6}>
       {candidates.slice(0, MOST_OPEN).map(verdict)}
       {folded.length > 0 && (
-        <details>
+        <details onToggle={({ currentTarget }) => setUnfolded(currentTarget.open)}>
           <summary className="muted">{plural(folded.length, "more verdict")}</summary>
           <Stack gap={6} mt={6}>
-            {folded.map(verdict)}
+            {isUnfolded && folded.map(verdict)}
           </Stack>
         </details>
       )}

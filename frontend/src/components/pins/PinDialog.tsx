@@ -52,7 +52,7 @@ export function PinDialog(pin: Pin) {
           <>
             <NativeSelect
               label="Report"
-              autoFocus
+              data-autofocus
               value={target}
               data={[{ value: NEW_REPORT, label: "A new report" }, ...existing]}
               error={reports.error?.message}

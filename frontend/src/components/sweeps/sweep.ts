@@ -29,9 +29,9 @@ export function shortName(metric: string): string {
 
 export function titleOf({ view, metrics, x }: Sweep): string {
   const names = metrics.map(({ metric }) => shortName(metric));
-  return view === "load" || view === "tradeoff"
-    ? names.join(" against ")
-    : `${names.join(" / ")} by ${nameOf(x)}`;
+  // What is drawn upwards comes first.
+  if (view === "load") return names.toReversed().join(" against ");
+  return view === "tradeoff" ? names.join(" against ") : `${names.join(" / ")} by ${nameOf(x)}`;
 }
 
 /** The query that asks for exactly this view. */

@@ -8,14 +8,18 @@ import type { Schemas, Value } from "@/lib/api";
 export type Schedule = Schemas["ScheduleOut"];
 export type Request = Schedule["request"];
 
+const FAR_MS = 300 * 86_400_000; // beyond this, a day needs its year
+
 export function schedulePath({ name }: Schedule) {
   return { params: { path: { name } } };
 }
 
 /** In the schedule's zone, so that they read like its expression. */
 export function NextTimes({ times, zone }: { times: string[]; zone: string }) {
+  const isFar = times.some((at) => Date.parse(at) - Date.now() > FAR_MS);
   const format = new Intl.DateTimeFormat(undefined, {
     weekday: "short",
+    year: isFar ? "numeric" : undefined,
     month: "short",
     day: "numeric",
     hour: "2-digit",
