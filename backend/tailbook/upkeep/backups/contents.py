@@ -49,10 +49,11 @@ def cursor(connection: Connection) -> psycopg.Cursor[Any]:
 
 
 def copy_statement(table: str, columns: list[str], *, inward: bool) -> sql.Composed:
-    return sql.SQL("COPY {} ({}) {} (FORMAT binary)").format(
+    """Frozen rows need no first vacuum, without which no index could answer by itself."""
+    return sql.SQL("COPY {} ({}) {}").format(
         sql.Identifier(table),
         sql.SQL(", ").join(map(sql.Identifier, columns)),
-        sql.SQL("FROM STDIN" if inward else "TO STDOUT"),
+        sql.SQL("FROM STDIN (FORMAT binary, FREEZE)" if inward else "TO STDOUT (FORMAT binary)"),
     )
 
 

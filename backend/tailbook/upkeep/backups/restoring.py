@@ -34,6 +34,12 @@ _FOREIGN_KEYS = text("""
     FROM pg_constraint k JOIN pg_class t ON t.oid = conrelid
     WHERE contype = 'f' AND relnamespace = current_schema()::regnamespace AND relname = ANY(:tables)
 """)
+_INDEXES = text("""
+    SELECT indexrelid::regclass::text, pg_get_indexdef(indexrelid)
+    FROM pg_index JOIN pg_class t ON t.oid = indrelid
+    WHERE relnamespace = current_schema()::regnamespace AND relname = ANY(:tables)
+    AND indexrelid NOT IN (SELECT conindid FROM pg_constraint WHERE contype <> 'f')
+""")
 _TRIGGER_FUNCTIONS = text("""
     SELECT DISTINCT tgfoid::regprocedure::text FROM pg_trigger JOIN pg_class t ON t.oid = tgrelid
     WHERE NOT tgisinternal AND relnamespace = current_schema()::regnamespace AND relname = ANY(:tables)
@@ -128,14 +134,22 @@ def _clear(connection: Connection, *, replace: bool) -> None:
 
 @contextmanager
 def _unchecked(connection: Connection, names: list[str]) -> Iterator[None]:
-    """Empty tables that can be filled in any order. Their foreign keys are checked on leaving."""
+    """Empty tables that can be filled in any order. On leaving, their foreign keys are checked.
+
+    Their indexes are built then too, which is several times quicker than adding row after row to them.
+    """
     execute = contents.cursor(connection).execute
     keys = connection.execute(_FOREIGN_KEYS, {"tables": names}).all()
     for name, key, _ in keys:
         execute(SQL("ALTER TABLE {} DROP CONSTRAINT {}").format(Identifier(name), Identifier(key)))
+    indexes = connection.execute(_INDEXES, {"tables": names}).all()
+    for index, _ in indexes:
+        execute(SQL("DROP INDEX {}").format(SQL(index)))
     for name in names:
         execute(SQL("ALTER TABLE {0} DISABLE TRIGGER USER; TRUNCATE {0}").format(Identifier(name)))
     yield
+    for _, definition in indexes:
+        execute(SQL(definition))
     for name in names:
         execute(SQL("ALTER TABLE {} ENABLE TRIGGER USER").format(Identifier(name)))
     for name, key, definition in keys:
