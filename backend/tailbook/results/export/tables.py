@@ -13,13 +13,13 @@ from sqlalchemy.orm import Session
 from tailbook.auth.models import User
 from tailbook.core.database import transaction
 from tailbook.core.errors import TooLarge
-from tailbook.core.queries import among
+from tailbook.core.queries import among, among_given
 from tailbook.experiments.models import Experiment
 from tailbook.formats.series import after_warmup, window_widths
 from tailbook.hosts.models import Host
 from tailbook.measure.kinds import Histogram, Series
 from tailbook.results import metrics, storage
-from tailbook.results.export import frames
+from tailbook.results.export import frames, properties
 from tailbook.results.export.frames import Schema
 from tailbook.results.export.properties import Properties
 from tailbook.results.export.scope import Scope, TableName, batches
@@ -66,13 +66,19 @@ _MEASURED: dict[TableName, Schema] = {
 _SCALAR: Schema = {"trial_id": _INTEGER, "position": _INTEGER, "metric_id": _INTEGER, "value": _NUMBER}
 _RANGE: Schema = {"run_id": _INTEGER, "metric_id": _INTEGER, "low": _NUMBER, "high": _NUMBER}
 
-_HOSTS = select(func.string_agg(Host.name.distinct(), ",")).join_from(Node, Host).where(Node.run_id == Run.id)
+_HOSTS = (
+    select(Node.run_id, func.string_agg(Host.name.distinct(), ",").label("names"))
+    .join(Host)
+    .where(among_given(Node.run_id, "runs"))
+    .group_by(Node.run_id)
+    .subquery()
+)
 _OF_RUN: dict[str, SQLColumnExpression[Any]] = {
     "run_id": Run.id,
     "experiment": Experiment.name,
     "date": RUN_DATE,
     "user": User.name,
-    "hosts": func.coalesce(_HOSTS.scalar_subquery(), ""),
+    "hosts": func.coalesce(_HOSTS.c.names, ""),
     "starred": RUN_IS_STARRED,
     "baseline": RUN_IS_BASELINE,
     "matrix": func.nullif(cast(Run.matrix, Text), "{}"),
@@ -90,15 +96,15 @@ class Table:
 
 def open_table(db: Session, name: TableName, scope: Scope) -> Table:
     """Finds the columns now. The rows are read as they are asked for."""
-    labels = Properties.find(db, "label", Run.labels, among(Run.id, scope.run_ids))
+    labels = properties.labels(db, among(Run.id, scope.run_ids))
     if name == "runs":
-        params = Properties.find(db, "param", Run.params, among(Run.id, scope.run_ids))
+        params = properties.params(db, Run.params, among(Run.id, scope.run_ids))
         numbers = _number_columns(db, scope)
         schema = _WHOLE_RUN | params.schema | labels.schema
         schema |= {name: _NUMBER for ends in numbers.values() for name in ends}
         found = _runs(scope, params, labels, numbers)
     else:
-        params = Properties.find(db, "param", Trial.params, among(Trial.run_id, scope.run_ids))
+        params = properties.params(db, Trial.params, among(Trial.run_id, scope.run_ids))
         schema = _RUN | _TRIAL | params.schema | labels.schema | _MEASURED[name]
         found = _measured(name, scope, _trials(scope, params, labels))
     if len(schema) > MAX_COLUMNS:
@@ -126,8 +132,12 @@ def _number_columns(db: Session, scope: Scope) -> dict[int, list[str]]:
 
 def _described(db: Session, run_ids: Sequence[int], schema: Schema) -> pl.DataFrame:
     """In the order of `run_ids`. A run that has been purged meanwhile is left out."""
-    query = select(*(_OF_RUN[name].label(name) for name in schema)).join_from(Run, Experiment).join(Run.user)
-    runs = frames.of_query(db, query.where(among(Run.id, run_ids)), schema)
+    columns = [_OF_RUN[name].label(name) for name in schema]
+    # Outer joins keep the runs first. PostgreSQL seldom recounts so small a table as that of users, and
+    # would read all the runs once for each of them.
+    query = select(*columns).select_from(Run).outerjoin(Run.experiment).outerjoin(Run.user)
+    query = query.outerjoin(_HOSTS, _HOSTS.c.run_id == Run.id).where(among_given(Run.id, "runs"))
+    runs = frames.of_query(db, query.params(runs=run_ids), schema)
     return pl.DataFrame({"run_id": run_ids}).join(runs, on="run_id", maintain_order="left")
 
 
