@@ -2,7 +2,8 @@
 
 import shlex
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from sqlalchemy import select, update
 
@@ -84,13 +85,9 @@ class RemoteJob:
         elif status.exit_code is not None or status.stopped:
             self.ended = True
         else:
-            try:
-                for stream, size in zip(self._streams, status.sizes, strict=False):
+            for stream, size in zip(self._streams, status.sizes, strict=False):
+                with self._noting_loss():
                     await stream.follow(size)
-            except HostGone:
-                raise
-            except Failure as failure:
-                self._fault = f"lost output: {failure}"
 
     async def stop(self) -> None:
         if self.ended:
@@ -113,14 +110,11 @@ class RemoteJob:
         """Stores the rest of the output and the collected files, and only then the job's end."""
         if self.row.state != "running":
             return
-        try:
-            for stream, size in zip(self._streams, self._status.sizes or (0, 0), strict=True):
+        for stream, size in zip(self._streams, self._status.sizes or (0, 0), strict=True):
+            with self._noting_loss():
                 await stream.finish(size)
+        with self._noting_loss():
             await self._collect()
-        except HostGone:
-            raise
-        except Failure as failure:
-            self._fault = self._fault or f"lost output: {failure}"
         status = self._status
         ended_in_time = service_may_end and self.row.kind == "service" and status.exit_code is not None
         problem = self._fault if ended_in_time else self._problem()
@@ -137,6 +131,16 @@ class RemoteJob:
             timing = {"host_started": status.started, "seconds": status.seconds}
             db.execute(update(Job).where(Job.id == self.row.id).values(**values, **timing))
         self.row.state, self.row.error = state, error
+
+    @contextmanager
+    def _noting_loss(self) -> Iterator[None]:
+        """Output that cannot be stored fails the job, but the rest of its output is still stored."""
+        try:
+            yield
+        except HostGone:
+            raise
+        except Failure as failure:
+            self._fault = self._fault or f"lost output: {failure}"
 
     def _problem(self) -> str | None:
         status, kind = self._status, self.row.kind
@@ -175,7 +179,8 @@ class RemoteJob:
     async def _collect(self) -> None:
         for name, size in (await self._files_to_collect()).items():
             file = self._transfer(Source("file", name, f"{self._directory}/{name}", self._sudo, self.prefix))
-            await file.finish(size)
+            with self._noting_loss():
+                await file.finish(size)
             with self.site.context.lease.transaction() as db:
                 file.seal(db)
 

@@ -43,12 +43,14 @@ class Transfer:
         self._blob_id = stored.blob_id if stored else None
         self._hash = hashlib.sha256()
         self._hashed = 0  # less than the size where another worker stored the start
-        self._last_piece = _NOTHING
+        self._last_piece: _Piece | None = None  # until `finish` has reached the end
         self.size = stored.blob.size if stored else 0
         self.sealed = bool(stored and stored.blob.sha256)
 
     async def follow(self, size: int) -> None:
         """Stores some more of a file that is still growing."""
+        if size < self.size:
+            raise self._shrunk()  # once it had grown again, its new end would pass for the rest of the old
         end = min(size - self._mask.reach, self.size + blobs.CHUNK_BYTES // 2)
         if end > self.size:
             piece = await self._fetch(self.size, end, size)
@@ -85,10 +87,13 @@ class Transfer:
             await asyncio.gather(*ahead, return_exceptions=True)
 
     def seal(self, db: Session) -> None:
-        """In the caller's transaction, so that a small step's whole result costs one commit."""
+        """In the caller's transaction, so that a small step's whole result costs one commit.
+
+        Where `finish` has failed, the artifact is the part that could be read.
+        """
         if self.sealed:
             return
-        if self._last_piece.data or self._source.kind == "file":
+        if self._last_piece and (self._last_piece.data or self._source.kind == "file"):
             self._append(db, self._last_piece)
         if self._blob_id:
             db.execute(update(Blob).where(Blob.id == self._blob_id).values(sha256=self._hash.hexdigest()))
@@ -133,6 +138,9 @@ class Transfer:
         self._hashed = self.size
 
     def _shrunk(self) -> Failure:
+        name = self._source.name
+        hint = f" It is a file, which `>/dev/{name}` empties; write `>>/dev/{name}`."
         return Failure(
-            f"{self._source.name} on {self._site.name} cannot be read, or shrank while it was read."
+            f"{name} on {self._site.name} cannot be read, or shrank while it was read."
+            + (hint if self._source.kind == "stream" else "")
         )

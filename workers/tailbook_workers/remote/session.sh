@@ -69,11 +69,11 @@ tb_status() {
   stat -f -c "free $tb_free %b" "$tb_control"
 } 2>/dev/null
 
-# tb_read SUDO PREFIX PATH START LENGTH: the length is rounded up to 64 KiB. The first dd only seeks.
+# tb_read SUDO PREFIX PATH START LENGTH: the length is rounded up to 64 KiB.
 # sshd sends each write as it comes, and head's small ones would make several times as many packets.
-tb_read_sh='{ dd bs=1 skip="$2" count=0 && exec dd bs=65536 count="$3"; } <"$1"'
+# The file is named, since uutils' dd skips in its standard input by reading all that comes before.
 tb_read() {
-  eval "$1 $2"' sh -c "$tb_read_sh" sh "$3" "$4" "$((($5 + 65535) / 65536))"'
+  eval "$1 $2"' dd if="$3" iflag=skip_bytes,fullblock skip="$4" bs=65536 count="$((($5 + 65535) / 65536))"'
 } 2>/dev/null
 
 # tb_stop KEY MARK PREFIX SUDO SIGNAL
