@@ -25,8 +25,15 @@ def test_a_new_host_is_refused_until_its_line_is_added_and_its_key_is_pinned_mea
         assert refused["host_key_fingerprint"] in ssh_keygen(
             tailbook, "-lf", machine.sshd.directory / "host_key.pub"
         )
-        machine.authorize(added["authorized_keys_line"])
+        key = added["authorized_keys_line"].partition("ssh-")[2]
+        machine.authorize(f'command="echo Please log in as ubuntu." ssh-{key}')
+        assert "saying: Please log in as ubuntu." in machine.check()["check_error"]
+        machine.sshd.authorized_keys.write_text(added["authorized_keys_line"])
         checked = machine.check()
+        succeed(tailbook, f"requires: [uniq]\n{TRIVIAL}", machine.name)
+        later = ok(tailbook.api.get(f"/hosts/{machine.name}"))["facts"]
+    assert later["tools"] == checked["facts"]["tools"] | {"uniq": ""}
+    assert later["missing_tools"] == checked["facts"]["missing_tools"]
     assert checked["check_error"] is None
     assert {"fio", "pgbench"} <= checked["facts"]["tools"].keys()
     can_sudo = (

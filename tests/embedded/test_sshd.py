@@ -6,6 +6,8 @@ import pytest
 
 from tailbook.embedded.sshd import Sshd, current_username
 from tailbook.embedded.tools import server_tools
+from tailbook.hosts.models import LOCAL, Host
+from tailbook_workers.remote import ssh
 from tests.harness.installation import free_port, running
 
 
@@ -36,6 +38,11 @@ def test_the_pinned_tools_come_first(sshd: Sshd) -> None:
     assert output(sshd, key, "command -v pgbench") == f"{sshd.tools}/pgbench\n"
 
 
-def test_another_key_is_refused(sshd: Sshd) -> None:
-    with pytest.raises(asyncssh.PermissionDenied):
-        output(sshd, asyncssh.generate_private_key("ssh-ed25519"), "true")
+def test_another_key_is_refused_with_the_advice_that_fits_local(
+    sshd: Sshd, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    key = asyncssh.generate_private_key("ssh-ed25519").export_private_key()
+    monkeypatch.setattr(ssh.hosts, "private_key", lambda _: key)
+    place = {"address": sshd.address, "port": sshd.port, "username": current_username()}
+    with pytest.raises(ssh.Refused, match="locked account"):
+        asyncio.run(ssh._connect_one(Host(name=LOCAL, host_key=sshd.host_key, **place), None))

@@ -104,7 +104,8 @@ class Sshd:
             "ListenAddress": self.address,
             "HostKey": _quoted(self.directory / "host_key"),
             "PidFile": "none",
-            "AllowUsers": _quoted(current_username()),
+            # What follows the last @ is a host, and a directory's user may be named like ann@example.com.
+            "AllowUsers": _quoted(f"{current_username()}@*"),
             "AuthenticationMethods": "publickey",
             "AuthorizedKeysFile": _quoted(self.authorized_keys).replace("%", "%%"),
             # The folder is private, but StrictModes refuses any beneath a shared one such as /tmp.

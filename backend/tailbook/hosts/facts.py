@@ -91,6 +91,13 @@ class Facts(_Fact):
     tools: dict[str, str] = {}  # name to version; "" where it is there, and the version is unknown
     missing_tools: list[str] = []
 
+    def with_other_tools_of(self, earlier: "Facts") -> "Facts":
+        """Keeps what was known of the tools that were not asked about this time."""
+        kept = {name: version for name, version in earlier.tools.items() if name not in self.missing_tools}
+        tools = kept | self.tools
+        missing = sorted({*earlier.missing_tools, *self.missing_tools} - tools.keys())
+        return self.model_copy(update={"tools": tools, "missing_tools": missing})
+
 
 def script(required: Iterable[str]) -> str:
     """Only known tools are asked for a version: an unknown program might do anything with the flag."""

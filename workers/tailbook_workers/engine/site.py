@@ -11,6 +11,7 @@ from tailbook.core import blobs
 from tailbook.core.database import now
 from tailbook.core.settings import settings
 from tailbook.hosts import service as hosts
+from tailbook.hosts.facts import Facts
 from tailbook.hosts.models import Host
 from tailbook.runs.leases import LeaseLost
 from tailbook.runs.models import Node
@@ -85,7 +86,7 @@ class Site:
         facts = await self._patiently(lambda session: session.facts(needs.tools, self.node.exec_prefix))
         session = await self._patiently(_itself)
         self.save(facts=facts.model_dump(), clock_offset=session.clock_offset)
-        self.context.lease.save(self.node.host, facts=self.node.facts, checked_at=now(), check_error=None)
+        self._update_host(facts)
         if obstacles := needs.obstacles(self.name, facts) or await self._failed_checks(needs):
             raise Fatal(" ".join(obstacles))
         await self._make_directory()
@@ -97,6 +98,12 @@ class Site:
     def close(self) -> None:
         if self._session:
             self._session.close()
+
+    def _update_host(self, facts: Facts) -> None:
+        with self.context.lease.transaction() as db:
+            host = db.get_one(Host, self.node.host_id, with_for_update={"key_share": True})
+            host.facts = facts.with_other_tools_of(Facts.model_validate(host.facts or {})).model_dump()
+            host.checked_at, host.check_error = now(), None
 
     async def _failed_checks(self, needs: Needs) -> list[str]:
         failed = []

@@ -26,7 +26,7 @@ class Reply:
 
     @property
     def text(self) -> str:
-        return self.data.decode(errors="replace").replace("\0", "")
+        return _text(self.data)
 
 
 class Shell(asyncssh.SSHClientSession[bytes]):
@@ -37,6 +37,7 @@ class Shell(asyncssh.SSHClientSession[bytes]):
         self._marker = secrets.token_hex(16).encode()
         self._waiting: deque[asyncio.Future[Reply]] = deque()
         self._channel: asyncssh.SSHClientChannel[bytes]
+        self._has_answered = False
         self.closed = False
         self.last_complaint = ""
 
@@ -77,15 +78,13 @@ class Shell(asyncssh.SSHClientSession[bytes]):
 
     def data_received(self, data: bytes, datatype: int | None) -> None:
         if datatype is not None:
-            self.last_complaint = (
-                data.decode(errors="replace").replace("\0", "").strip()[-300:] or self.last_complaint
-            )
+            self.last_complaint = _last_words(data) or self.last_complaint
             self._doorbell.set()
             return
         searched = max(0, len(self._received) - len(self._marker) - _STATUS_DIGITS)
         self._received += data
         while self._waiting and (end := self._received.find(self._marker, searched, -_STATUS_DIGITS)) >= 0:
-            status = end + len(self._marker)
+            status, self._has_answered = end + len(self._marker), True
             received, self._received, searched = self._received, self._received[status + _STATUS_DIGITS :], 0
             if not (reply := self._waiting.popleft()).done():
                 code = int(received[status : status + _STATUS_DIGITS])
@@ -101,4 +100,16 @@ class Shell(asyncssh.SSHClientSession[bytes]):
                 reply.set_exception(self._loss())
 
     def _loss(self) -> Unreachable:
-        return Unreachable(f"The connection to {self._link.host_name} was lost.")
+        name = self._link.host_name
+        # As nologin does, and a cloud image that wants another user than root.
+        if not self._has_answered and (said := _last_words(self._received) or self.last_complaint):
+            return Unreachable(f"{name} ended the login, saying: {said}")
+        return Unreachable(f"The connection to {name} was lost.")
+
+
+def _text(data: bytes | bytearray) -> str:
+    return data.decode(errors="replace").replace("\0", "")
+
+
+def _last_words(data: bytes | bytearray) -> str:
+    return _text(data).strip()[-300:]

@@ -11,7 +11,7 @@ from tailbook.core.database import transaction
 from tailbook.core.errors import Refusal
 from tailbook.hosts import keys
 from tailbook.hosts import service as hosts
-from tailbook.hosts.models import Host
+from tailbook.hosts.models import LOCAL, Host
 
 _CONNECT_SECONDS = 15
 _KEEPALIVE_SECONDS = 5  # three unanswered ones close the connection
@@ -91,10 +91,7 @@ async def _connect_one(
         raise Refused(f"{host.name} could not prove its host key.") from None
     except asyncssh.PermissionDenied:
         _pin(host, client.shown)
-        raise Refused(
-            f"{host.name} refused Tailbook's key for {host.username}. "
-            f"Add the line from the host's page to that user's ~/.ssh/authorized_keys."
-        ) from None
+        raise Refused(f"{host.name} refused Tailbook's key for {host.username}. {_way_in(host)}") from None
     except (OSError, asyncssh.Error) as error:
         raise Unreachable(f"Cannot reach {host.name} at {host.destination}: {describe(error)}.") from None
     with ExitStack() as unless_pinned:
@@ -111,6 +108,17 @@ def describe(error: Exception) -> str:
         # asyncio replaces the system's words with "Connect call failed"; a name lookup's code is negative.
         return (os.strerror(error.errno) if error.errno > 0 else str(error.strerror)).lower()
     return str(error).rstrip(".").lower()
+
+
+def _way_in(host: Host) -> str:
+    if host.name != LOCAL:
+        return "Add the line from the host's page to that user's ~/.ssh/authorized_keys."
+    # Only through PAM does sshd let a locked account in, and the private one is built without PAM.
+    return (
+        "The usual cause is a locked account (`!` in /etc/shadow); logs/sshd.log in the data folder tells. "
+        f"Start Tailbook as an ordinary user, or run `usermod -p '*' {host.username}`, "
+        "which lets keys in and still no password."
+    )
 
 
 def _host_key_algorithms(host: Host) -> list[str]:
