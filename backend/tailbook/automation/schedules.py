@@ -13,7 +13,7 @@ from tailbook.automation import messages, outbox, timetable
 from tailbook.automation.models import Outcome, Schedule
 from tailbook.core.errors import BadInput, Conflict, Forbidden, NotFound, Refusal
 from tailbook.core.locks import take_turn
-from tailbook.runs import leases, submission
+from tailbook.runs import submission
 from tailbook.runs.models import ACTIVE_STATES, Run
 from tailbook.runs.request import RunRequest
 from tailbook.spec.problems import Invalid
@@ -122,9 +122,7 @@ def _fire(db: Session, schedule: Schedule) -> None:
         _note(db, schedule, "skipped", reason)
         return
     with db.begin_nested():
-        run = _submit(db, schedule)
-    # The wake-up that left with the savepoint came before any worker could see the run.
-    leases.wake(db, run.id)
+        _submit(db, schedule)
 
 
 def _reason_to_skip(schedule: Schedule) -> str | None:

@@ -29,7 +29,7 @@ _NUMBERS = re.compile(rb"[\d\s,.]+")
 _FOR_NUMBERS = zstandard.ZstdCompressionParameters.from_level(1, min_match=7, hash_log=6, window_log=17)
 
 _CHUNKS_IN_RANGE = text("""
-    SELECT start, data FROM blob_chunks WHERE blob_id = :id AND start < :end
+    SELECT start, data FROM blob_chunks WHERE blob_id = :id AND start < :end AND start + size > :start
     AND start >= (SELECT max(start) FROM blob_chunks WHERE blob_id = :id AND start <= :start)
     ORDER BY start
 """)

@@ -66,5 +66,7 @@ def send_after_commit(db: Session, task: str, row_id: int, queue: str) -> None:
 
 @event.listens_for(Session, "after_commit")
 def _send_pending(db: Session) -> None:
+    if db.in_nested_transaction():
+        return  # only a savepoint has ended, so a worker would not see the row yet
     for message in db.info.pop("messages", ()):
         send(*message)
