@@ -86,7 +86,9 @@ def test_perf_and_iotop(tailbook, renamed):
     assert 25 <= found["profile.samples"] <= 100  # half a second at 99 Hz
     assert {row["program"] for row in found.rows("iotop.processes").values()} == {python.name}
     assert max(row["write"] for row in found.rows("iotop.processes").values()) > MIB
-    assert b"-Sc" not in artifact(tailbook, jobs(tailbook, found.run_id, "iotop")[0])
+    printed = artifact(tailbook, jobs(tailbook, found.run_id, "iotop")[0])
+    assert b"-Sc" not in printed
+    assert float(printed.splitlines()[0].rpartition(b" | ")[2]) > 1e9  # a Unix time, with its fraction
 
 
 PEAK = "import time; time.sleep({0}); block = bytearray(200 << 20); del block; time.sleep({0})"

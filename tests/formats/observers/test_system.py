@@ -146,6 +146,17 @@ def test_a_killed_iostat_keeps_its_whole_reports() -> None:
     assert "breaks off" in reading.warnings
 
 
+@pytest.mark.parametrize("line", ["22:13:2{n} {totals}", "{totals} | Tue Nov 14 22:13:2{n} 2023"])
+def test_iotop_leaves_out_an_idle_interval_after_the_step_by_the_collectors_stamps(line: str) -> None:
+    text = "".join(
+        line.format(n=n, totals=f"Total DISK READ: {rate}.00 B/s | Total DISK WRITE: 0.00 B/s")
+        + f" | 170000000{n}.9\n"
+        for n, rate in enumerate((0, 100, 100, 100, 5))
+    )
+    reading = read(text, collector="c", started=1700000000.95, seconds=3)
+    assert reading.points("iotop.bandwidth") == {0.95: 100, 1.95: 100, 2.95: 100}
+
+
 def test_iotop_keeps_only_the_name_of_a_program() -> None:
     text = SAMPLES["iotop.txt"].replace("dd if=", "/bin/dd --password=hidden if=")
     assert read(text).points("iotop.write_bandwidth")[1] == 12687.94 * 1024

@@ -43,7 +43,8 @@ class Iotop(Block):
             if totals := _TOTALS.match(line):
                 rates = [_bytes(*totals.group(3, 4)), _bytes(*totals.group(5, 6))]
                 if totals[2] == "Total":
-                    stamp = read_stamp(totals[1] or totals[7] or "")
+                    # iotop-c ends the line with its time, and the collector adds a finer one.
+                    stamp = read_stamp((totals[7] or totals[1] or "").rpartition("| ")[2])
                     samples.append([math.nan if stamp is None else stamp, *rates, math.nan, math.nan])
                 elif samples:
                     samples[-1][3:] = rates

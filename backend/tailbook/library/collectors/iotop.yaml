@@ -9,6 +9,13 @@ params:
 check: PATH=$PATH:/usr/sbin command -v iotop >/dev/null || fail "iotop is not installed. Install the package iotop."
 run: |
   find_roots
+  # It prints whole seconds, and drifts, which would not tell which intervals lie within the step.
+  stamped() {
+    while IFS= read -r line; do
+      case $line in *'Total DISK'*) line="$line | $(date +%s.%N)" ;; esac
+      printf '%s\n' "$line"
+    done
+  }
   # Its own --pid would miss the processes that start later.
   of_target() {
     while IFS= read -r line; do
@@ -25,7 +32,7 @@ run: |
   # Arguments can hold secrets, so each row is cut after its program's name.
   { iotop --batch --only --processes --time --kilobytes --delay="$interval" || : >"$TB_COLLECTOR.failed"; } |
     sed -uE '/DISK READ/!s/^(.{0,90}K\/s +(\?unavailable\? +|([0-9.]+ % +){2})?[^ ]+).*/\1/' |
-    if has_target; then of_target; else cat; fi
+    stamped | if has_target; then of_target; else cat; fi
   [ ! -e "$TB_COLLECTOR.failed" ]
 ready: grep -q DISK "$TB_OUTPUT.stdout"
 report: require_seen
