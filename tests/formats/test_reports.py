@@ -170,7 +170,19 @@ def test_a_workload_with_a_ramp_errors_and_histograms() -> None:
     assert "without totals" in complaints(parsed(text))[5]
 
 
-def test_workload_histograms_leave_a_warm_up_out() -> None:
+JSON_STYLES = [{"separators": (",", ":")}, {"sort_keys": True}, {"sort_keys": True, "indent": 2}]
+
+
+@pytest.mark.parametrize("style", JSON_STYLES)
+def test_workload_ticks_may_be_written_again_with_sorted_keys(style: dict) -> None:
+    rest = {"avgl": 8.5, "p50l": 1, "p95l": 2, "p99l": 3, "maxl": 4, "type": "read"}
+    ticks = ({"time": f"2024-01-01T00:00:0{n}Z", "errs": 0, "avgt": 10 * n, **rest} for n in (1, 2, 3))
+    reading = Reading([text_input("\n".join(json.dumps(tick, **style) for tick in ticks))])
+    assert reading.points("workload.throughput") == {1: 10, 2: 20, 3: 30}
+
+
+@pytest.mark.parametrize("style", JSON_STYLES)
+def test_workload_histograms_leave_a_warm_up_out(style: dict) -> None:
     def line(second: int, op: str, bucket: int) -> str:
         counts = [10 * (index == bucket) for index in range(288)]
         histogram = {
@@ -185,7 +197,7 @@ def test_workload_histograms_leave_a_warm_up_out() -> None:
             "Elapsed": 10**9,
             "Now": f"2024-01-01T00:00:0{second}.123456789Z",
         }
-        return json.dumps(tick, separators=(",", ":")) + "\n"
+        return json.dumps(tick, **style) + "\n"
 
     text = "".join(
         line(second, op, bucket + 100 * (second == 1))

@@ -128,3 +128,12 @@ def test_lines_without_a_clock_give_no_mean_after_a_warm_up() -> None:
     warm = read(SAMPLES["iops"], warmup=1)
     assert (warm.scalars, warm.points(key)) == ({}, {1: 100, 2: 200, 3: 600})
     assert "warm-up" in warm.warnings
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_may_be_written_again_with_sorted_keys(indent: int | None) -> None:
+    text = SAMPLES["bpftrace-0.17.json"] + '{"type": "lost_events", "data": {"events": 7}}\n'
+    records = (json.loads(line) for line in text.splitlines() if line)
+    again = read("\n".join(json.dumps(record, sort_keys=True, indent=indent) for record in records))
+    assert again.scalars == read(text).scalars != {}
+    assert "lost 7 events" in again.warnings

@@ -14,6 +14,7 @@ from tailbook.formats.text import MARGIN, Text, compile_pattern
 from tailbook.formats.timeline import read_stamp
 
 _TYPE = rf'\{{{JSON_GAP}"type": *'
+_DATA = rf'\{{{JSON_GAP}"data": *'  # comes first where the keys were sorted, as by `jq -S`
 _STATS = ("count", "average", "total")
 
 
@@ -24,17 +25,21 @@ class BpftraceJson(MapBlock):
     start = (
         rf'{_TYPE}(?:"(?:attached_probes|lost_events)"|"time", *"data": *"\d'
         rf'|"(?:map|hist|stats)",{JSON_GAP}"data": *\{{{JSON_GAP}"@)'
+        rf'|{_DATA}(?:\{{{JSON_GAP}"(?:@|probes":)|"\d[^"\n]*",{JSON_GAP}"type": *"time")'
     )
 
     def read(self, text: Text) -> None:
         while (line := text.peek()) is not None:
             number = text.line
-            if not line.startswith('{"type"') and not text.match(compile_pattern(rf"{MARGIN}{_TYPE}")):
+            if not line.startswith('{"type"') and not text.match(
+                compile_pattern(rf"{MARGIN}(?:{_TYPE}|{_DATA})")
+            ):
                 if line.startswith("{") and '{"type"'.startswith(line):
                     self.warn("the output breaks off here", number)
                     text.advance()
                 break
-            if "attached_probes" in line[:40]:
+            head = "".join(text.ahead(4)) if line == "{" else line[:60]
+            if '"attached_probes"' in head or '"probes":' in head:
                 if self.starts_run or self.maps.stamps:
                     break
                 self.starts_run = True
@@ -66,6 +71,8 @@ class BpftraceJson(MapBlock):
                         self._add_value(kind, name, split_key(key), each, line)
                 else:
                     self._add_value(kind, name, (), value, line)
+        elif kind == "lost_events":
+            self.warn_of_loss(f"{_number(data['events']):.0f}", line)
         elif kind in ("helper_error", "errorf", "tseries"):
             self.warn(f"bpftrace wrote a {kind} record, which is not read; events may be missing", line)
 

@@ -14,6 +14,7 @@ from tailbook.formats.grouping import group_by
 from tailbook.formats.inputs import Source
 from tailbook.formats.json_objects import JsonError, JsonObject, read_object
 from tailbook.formats.series import after_warmup, rate_figures
+from tailbook.formats.stream import JSON_GAP
 from tailbook.formats.text import Text
 from tailbook.formats.tools.cockroach.workload import WorkloadBlock
 from tailbook.measure.histograms import log_linear_edges, sum_by_key
@@ -33,14 +34,14 @@ class _Tick:
 
 class WorkloadHistograms(WorkloadBlock):
     format = "workload-histograms"
-    start = r'\{"Name":"[^\n]*","Hist":\{'
+    start = rf'\{{{JSON_GAP}(?:"Name": *"[^\n]*"|"Elapsed": *\d+),{JSON_GAP}"Hist": *\{{'
 
     def __init__(self, source: Source, line: int) -> None:
         super().__init__(source, line)
         self._ticks: list[_Tick] = []
 
     def read(self, text: Text) -> None:
-        while (text.peek() or "").startswith('{"Name":') or text.line == self.first_line:
+        while (text.peek() or "").startswith('{"Name":') or self._is_at_record(text):
             try:
                 tick = _tick(read_object(text))
                 if self._ticks and tick.layout != self._ticks[0].layout:

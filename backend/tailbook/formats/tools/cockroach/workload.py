@@ -10,7 +10,8 @@ from tailbook.formats.evidence import Evidence
 from tailbook.formats.inputs import Source
 from tailbook.formats.json_objects import JsonError, read_object
 from tailbook.formats.printed import DECIMAL, Report, Ticks, one_run, squeezed
-from tailbook.formats.text import Text
+from tailbook.formats.stream import JSON_GAP
+from tailbook.formats.text import MARGIN, Text, compile_pattern
 
 _ELAPSED = rf"(?:(\d{{1,6}})h)?(?:(\d{{1,6}})m)?({DECIMAL})s"
 _TICK = re.compile(rf"{_ELAPSED} (\d{{1,15}})((?: \d{{1,15}}\.\d){{6}})(?: (.*))?")
@@ -30,6 +31,10 @@ _TOTAL_COLUMNS = {
 
 class WorkloadBlock(Block):
     tool = "workload"
+
+    def _is_at_record(self, text: Text) -> bool:
+        """Of JSON, which `jq` may have sorted and spread over lines."""
+        return text.line == self.first_line or bool(text.match(compile_pattern(MARGIN + self.start)))
 
     @classmethod
     def executions(cls, blocks: Sequence[Self], peers: Sequence[Block]) -> Sequence[Hashable]:
@@ -158,12 +163,13 @@ class WorkloadText(_Ticking):
 
 class WorkloadJson(_Ticking):
     format = "workload-json"
-    start = r'\{"time":"[^"\n]*","errs":'
+    start = rf'\{{{JSON_GAP}(?:"time": *"[^"\n]*",{JSON_GAP}"errs":|"avgl": *[\d.]+,{JSON_GAP}"avgt":)'
 
     def read(self, text: Text) -> None:
-        while re.match(self.start, text.peek() or "") or text.line == self.first_line:
+        while re.match(self.start, text.peek() or "") or self._is_at_record(text):
             try:
-                stamp = re.match(r'\{"time":"([^"]*)"', text.peek() or "")
+                line = text.peek() or ""
+                stamp = re.search(r'"time": *"([^"]*)"', "".join(text.ahead(10)) if line == "{" else line)
                 time = round(datetime.fromisoformat(stamp[1] if stamp else "").timestamp(), 3)
             except (ValueError, OverflowError):
                 self.warn("this line has no time that can be read, and is left out", text.line)
