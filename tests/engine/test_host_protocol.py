@@ -59,6 +59,25 @@ def test_a_job_that_was_stopped_before_its_launch_never_starts(session, tmp_path
     assert Status.parse(said(session(1, "tb_status job"))).stopped
 
 
+@pytest.mark.parametrize("daemon", ["", "sleep 60 &"])
+def test_output_is_whole_at_the_exit_though_a_step_opens_it_again(session, tmp_path, daemon):
+    script = f"{daemon} echo a; echo b >&2; echo c >/dev/stderr; seq 50000 | tee /dev/stderr >/dev/stdout"
+    job, mark = tmp_path / "node/control/job", f"mark:{tmp_path.name}:"
+    at_exit = f"until grep -q exited {job}.state; do :; done; cat {job}.stdout {job}.stderr"
+    commands = f"tb_launch job {mark} 60 sh '' '' '' {tmp_path} '{script}'; {at_exit}; tb_sweep '' '' {mark}"
+    numbers = list(map(str, range(1, 50001)))
+    assert said(session(1, commands)).split() == ["started", "a", *numbers, "b", "c", *numbers]
+
+
+def test_a_step_whose_output_cannot_be_written_fails(session, tmp_path):
+    full = f"ln -s /dev/full {tmp_path}/node/control/job.stdout"
+    said(session(1, f"{full}; tb_launch job mark:{tmp_path.name}: 60 sh '' '' '' {tmp_path} 'echo a'"))
+    assert wait_until(
+        lambda: Status.parse(said(session(1, "tb_status job"))).exit_code is not None, "the job"
+    )
+    assert Status.parse(said(session(1, "tb_status job"))).exit_code == 74
+
+
 def test_a_read_starts_at_its_offset_and_stops_at_the_end(session, tmp_path):
     (tmp_path / "a file").write_text("0123456789")
     reads = (f"tb_read '' env '{tmp_path}/a file' {start} 2; echo ," for start in (0, 7, 10, 99))

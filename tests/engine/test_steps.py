@@ -151,13 +151,15 @@ def test_output_can_be_read_while_the_step_runs(tailbook, tmp_path):
 def test_output_that_shrinks_fails_its_step_but_the_rest_is_kept(tailbook, tmp_path):
     spec = f"""
         measure:
-          - run: echo first; until [ -e {tmp_path}/go ]; do sleep 0.05; done; echo why | tee log >&2; echo last >/dev/stdout
+          - run: |
+              echo first; until [ -e {tmp_path}/go ]; do sleep 0.05; done; echo why | tee log >&2
+              truncate -s 0 "$TB_RUN_DIR"/../control/*.stdout
             collect: [log]
     """
     run_id = submit(tailbook, spec)
     wait_until(lambda: (found := jobs(tailbook, run_id)) and found[0]["artifacts"], "output")
     (tmp_path / "go").touch()
-    assert "`>/dev/stdout` empties" in finish(tailbook, run_id)["error"]
+    assert "shrank while it was read" in finish(tailbook, run_id)["error"]
     assert {item["name"]: item["sha256"] for item in jobs(tailbook, run_id)[0]["artifacts"]} == {
         name: hashlib.sha256(data).hexdigest()
         for name, data in {"stdout": b"first\n", "stderr": b"why\n", "log": b"why\n"}.items()

@@ -31,7 +31,12 @@ done
 
 
 # A shell gives 128 and the signal's number.
-_SIGNALS = {137: " (killed, perhaps for lack of memory)", 139: " (segmentation fault)", 143: " (terminated)"}
+_CAUSES = {
+    74: " (an I/O error, perhaps in writing its output)",
+    137: " (killed, perhaps for lack of memory)",
+    139: " (segmentation fault)",
+    143: " (terminated)",
+}
 _LAUNCH_SECONDS = 30  # for a launch that has made its claim to write its first line
 
 
@@ -153,8 +158,8 @@ class RemoteJob:
             return None
         if kind == "service":
             return f"ended before its time, with status {status.exit_code}"
-        ended_by = _SIGNALS.get(status.exit_code, "")
-        return f"failed with status {status.exit_code}{ended_by}" if status.exit_code else None
+        cause = _CAUSES.get(status.exit_code, "")
+        return f"failed with status {status.exit_code}{cause}" if status.exit_code else None
 
     async def _look(self) -> None:
         self._status = status = Status.parse((await self.site.call("tb_status", self.row.key)).text)

@@ -111,7 +111,8 @@ class Transfer:
 
     def _store_early(self, piece: _Piece) -> None:
         with self._site.context.lease.transaction() as db:
-            blobs.skip_flush(db)
+            if self._blob_id:  # a crash must not free the id of a blob that this goes on to fill
+                blobs.skip_flush(db)
             self._append(db, piece)
 
     def _append(self, db: Session, piece: _Piece) -> None:
@@ -138,9 +139,6 @@ class Transfer:
         self._hashed = self.size
 
     def _shrunk(self) -> Failure:
-        name = self._source.name
-        hint = f" It is a file, which `>/dev/{name}` empties; write `>>/dev/{name}`."
         return Failure(
-            f"{name} on {self._site.name} cannot be read, or shrank while it was read."
-            + (hint if self._source.kind == "stream" else "")
+            f"{self._source.name} on {self._site.name} cannot be read, or shrank while it was read."
         )

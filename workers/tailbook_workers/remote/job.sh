@@ -2,11 +2,13 @@
 #
 # JOB is the common start of a job's files:
 #   JOB.claim            made exactly once, by whoever launches the job or forbids its launch
-#   JOB.stdout, .stderr  the step's output
+#   JOB.stdout, .stderr  the step's output. It comes through the pipes JOB.1 and JOB.2, since a step's
+#                        `>/dev/stderr` opens its output anew, which would empty a file
 #   JOB.state            lines that are only ever added, each in one write:
 #                          started PID START_TICKS TIME / exited STATUS TIME / stopping REASON / stopped TIME
 
 GRACE_TICKS=100 # tenths of a second from each signal to the next
+CANNOT_WRITE=74 # EX_IOERR
 
 claim() {
   set -C
@@ -28,6 +30,23 @@ step() {
   fi
 }
 
+# relay PIPE FILE, in the background. It outlasts the signals that stop a step, which may print as it ends.
+relay() {
+  trap '' TERM INT HUP
+  exec cat <"$1" >>"$2"
+}
+
+# drained PID: waits until a relay has ended, or sleeps on its empty pipe, which a daemon may still hold.
+drained() {
+  relay=$1 looks=0
+  while read -r stat <"/proc/$relay/stat"; do
+    set -- ${stat##*) }
+    case $1 in S) return ;; Z) break ;; esac
+    [ $((looks += 1)) -lt 100 ] || sleep 0.05
+  done
+  wait "$relay"
+} 2>/dev/null
+
 # run JOB MARK SECONDS SHELL PREFIX SUDO PATH, with the step's program on standard input.
 # Prints one line once the launch is decided, and one on standard error when the step has ended.
 run() {
@@ -35,6 +54,8 @@ run() {
   [ "$PATH" = "$7" ] || PATH=$7:$PATH # sudo replaces it
   claim "$job" || { echo taken; exit; }
   exec 9<"$job.claim"
+  # Any user that the step changes to may open them again; the directory keeps all others out.
+  mkfifo -m 622 "$job.1" "$job.2" || exit
   read -r stat </proc/$$/stat
   set -- ${stat##*) }
   setsid sh -c 'sleep "$1" && shift && trap "" TERM && exec "$@"' sh "$seconds" \
@@ -45,8 +66,13 @@ run() {
     echo started
     trap - PIPE
     trap : TERM INT HUP # a step's `kill 0` must not take its exit status with it
-    step >>"$job.stdout" 2>>"$job.stderr"
-    echo "exited $? $(date +%s.%N)" >>"$job.state"
+    relay "$job.1" "$job.stdout" >/dev/null 2>&1 &
+    out=$!
+    relay "$job.2" "$job.stderr" >/dev/null 2>&1 &
+    step >"$job.1" 2>"$job.2"
+    status=$? ended=$(date +%s.%N)
+    drained "$out" && drained "$!" || [ "$status" != 0 ] || status=$CANNOT_WRITE
+    echo "exited $status $ended" >>"$job.state"
   fi
   # By process first: it may not have its own group yet.
   kill "$deadline" 2>/dev/null

@@ -3,7 +3,7 @@
 #   RECORD(keys);   counts the nanoseconds in $ns under these keys
 # Maps are never cleared, since whatever happened between printing and clearing would be lost.
 
-output=$TB_OUTPUT.stdout
+output=$TB_OUTPUT.stdout head=
 names= # lines that give the numbers in keys their names
 MAP_KEYS=32768
 ROOT_PID_NAMESPACE='pid:[4026531836]'
@@ -81,10 +81,8 @@ start_tracer() {
 
 # trace "SOURCE [LABEL...]" PROGRAM [MAP...]: prints the maps every interval, and at the end.
 trace() {
-  echo "tailbook-trace: $1"
-  echo "limit $MAP_KEYS"
-  echo "machine $(uname -m)"
-  printf '%s' "$names"
+  # Not through standard output, whose pipe the tracer's own lines could overtake.
+  printf 'tailbook-trace: %s\nlimit %s\nmachine %s\n%s' "$1" "$MAP_KEYS" "$(uname -m)" "$names" >>"${head:-$output}"
   program=$2
   shift 2
   case $program in *'RECORD('*) set -- count sum "$@" ;; esac

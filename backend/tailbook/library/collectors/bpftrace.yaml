@@ -13,8 +13,8 @@ params:
 check: check_bpf
 run: |
   find_roots
-  output=$TB_COLLECTOR.out
-  trace "bpftrace key" "$script" >"$TB_COLLECTOR.head"
+  output=$TB_COLLECTOR.out head=$TB_COLLECTOR.head
+  trace "bpftrace key" "$script"
 ready: is_ready
 report: |
   [ -e "$TB_COLLECTOR.out" ] || exit 0
