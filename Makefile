@@ -34,9 +34,8 @@ test: check setup
 check: $(DONE)/dev $(DONE)/npm
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(NPM) run check
+	$(BIN)/mypy & ($(NPM) run check); pages=$$?; wait $$! && exit $$pages
 	@cp -p $(API_TYPES) $(DONE)/api-types
 	$(NPM) run --silent types
 	@cmp -s $(API_TYPES) $(DONE)/api-types || { echo "$(API_TYPES) was stale; commit the new one." >&2; exit 1; }

@@ -153,19 +153,18 @@ def test_root_leaves_another_users_folder_alone(tmp_path: Path) -> None:
     assert [path.name for path in tmp_path.iterdir()] == ["serve.lock"]
 
 
-@pytest.mark.parametrize("stage", ["Creating the database", "Applying migrations", "Starting the API"])
-def test_a_first_start_can_be_interrupted(stage: str) -> None:
-    installation = Installation()
-    installation.launch()
-    try:
-        wait_until(lambda: stage in installation.output, stage)
-    finally:
-        status = installation.stop()
-    stopped, left_running = installation.output, end_leftovers(installation.folder)
+def test_a_first_start_can_be_interrupted_at_each_stage_and_the_next_goes_on() -> None:
+    installation, endings = Installation(), {}
+    for stage in ("Creating the database", "Applying migrations", "Starting the API"):
+        installation.launch()
+        try:
+            wait_until(lambda stage=stage: stage in installation.output, stage)
+        finally:
+            status = installation.stop()
+        endings[stage] = (status, end_leftovers(installation.folder), "Traceback" in installation.output)
 
     with installation:
-        assert (status, left_running) == (0, 0), stopped
-        assert "Traceback" not in stopped
+        assert endings == dict.fromkeys(endings, (0, 0, False))
         assert healthy(installation)
 
 
