@@ -1,25 +1,38 @@
 """A notebook with much of everything in it, at a given scale."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import httpx
 import numpy as np
 
 from benchmarks import trends
+from benchmarks._logs import write_pgbench_log
 from benchmarks._seeding import seed_history
 from benchmarks._timing import check, connect, get, import_file
 from benchmarks.ingest import pieces
-from benchmarks.parse_logs import write_pgbench_log
 from tailbook.measure.histograms import sum_by_key
 from tailbook.measure.kinds import Floats, Histogram
+from tests.analysis.readings import traced
+from tests.harness.installation import Installation
+from tests.harness.layers import PROFILE, traced_trial
+from tests.harness.people import signed_in
 from tests.harness.seeding import SeededTrial, histogram, scalar, seed_run, series
 from tests.harness.trends import catch_up
 
 # At scale 1. Ten times this is over 200,000 runs, 500 trials, 24 hours and 1 GB.
 RUNS, NIGHTS, CLIENT_COUNTS, SECONDS, LOG_LINES, PINS = 20_000, 2000, 5, 8640, 2_950_000, 2
+STACKS, COMMITS = 2000, 10
 _ROUNDS = 5
+
+# Commits from the fourth on are slower.
+_QUICK = """
+name: quick
+params: {commit: {type: integer, default: 1}, pause: {type: integer, default: 0}}
+files: [step.sh]
+measure: [{run: sh "$TB_RUN_DIR/step.sh"}]
+"""
+_STEP = 'sleep "$pause"; echo "tailbook: throughput=$((commit < 4 ? 1000 : 800)) ops/s"'
 
 # Every seeded run gets a trial with its headline numbers. Those of seeded-3, a tenth, get all of their
 # numbers and go into trends, where nearly each is a line of its own: the opposite of `nightly`.
@@ -55,10 +68,11 @@ _SEED_JOBS = """
 
 @dataclass(frozen=True)
 class Notebook:
-    """The ids of what is in it."""
+    """What the cases need to know of it."""
 
     sweep: int
-    trial: int
+    traced: int
+    trial: int  # of the traced run
     day: int
     log: int
     artifact: int
@@ -66,13 +80,17 @@ class Notebook:
     sha256: str
     report: int
     change: int
+    commits: str
+    user: int
+    email: str
+    destination: str  # of the host `local`, like the next two
+    host_key: str
+    fingerprint: str
     scratch: Path
 
-    def into(self, template: str) -> str:
-        return template.format(**asdict(self))
 
-
-def fill(api: httpx.Client, scale: int, scratch: Path) -> Notebook:
+def fill(tailbook: Installation, scale: int) -> Notebook:
+    api, scratch = tailbook.api, tailbook.scratch
     _fill_history(scale)
     sweep, day = _fill_runs(scale)
 
@@ -95,7 +113,6 @@ def fill(api: httpx.Client, scale: int, scratch: Path) -> Notebook:
     check(len(changes) == NIGHTS * scale // trends.RUNS_A_LEVEL - 1, "other steps than the planted ones")
     return Notebook(
         sweep=sweep,
-        trial=get(api, f"/runs/{sweep}", measurements="none").json()["trials"][0]["id"],
         day=day,
         log=log,
         artifact=artifact["id"],
@@ -104,7 +121,32 @@ def fill(api: httpx.Client, scale: int, scratch: Path) -> Notebook:
         report=report["id"],
         change=changes[0]["id"],
         scratch=scratch,
+        **_fill_the_rest(tailbook, scale),
     )
+
+
+def _fill_the_rest(tailbook: Installation, scale: int) -> dict[str, Any]:
+    """A run with a profile, an experiment that is quick to run, and a person."""
+    api = tailbook.api
+    stacks = tuple((";".join(["main", *f"{n:06}"]), 1.0 + n % 7) for n in range(STACKS * scale))
+    run = seed_run(*(traced_trial(traced(), replace(PROFILE, rows=stacks)) for _ in range(_ROUNDS)))
+    files = {"step.sh": api.post("/files", content=_STEP).raise_for_status().json()["sha256"]}
+    api.post("/experiments", json={"source": _QUICK, "files": files}).raise_for_status()
+    with signed_in(tailbook, "viewer") as person:
+        user = person.user
+    local = get(api, "/hosts/local").json()
+    with connect() as connection:
+        ((host_key,),) = connection.execute("SELECT host_key FROM hosts WHERE name = 'local'")
+    return {
+        "traced": run,
+        "trial": get(api, f"/runs/{run}", measurements="none").json()["trials"][0]["id"],
+        "commits": " ".join(map(str, range(1, COMMITS * scale + 1))),
+        "user": user["id"],
+        "email": user["email"],
+        "destination": local["destination"],
+        "host_key": host_key,
+        "fingerprint": local["host_key_fingerprint"],
+    }
 
 
 def _fill_history(scale: int) -> None:

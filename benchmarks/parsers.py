@@ -8,8 +8,11 @@ The time is this process's CPU time.
 """
 
 import argparse
+import gc
+import sys
 import time
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +23,7 @@ from tailbook.formats.registry import FORMATS
 from tests.formats.outputs import FIXTURES, SHARED, text_input
 
 _FOLDERS = (FIXTURES, FIXTURES.parent / "observers/fixtures", SHARED / "corpus")
-# A head, a record in which `{n}` counts up, and a tail.
+# A head, a record in which `{n}` and `{time}` count up, and a tail.
 _WRITTEN = {
     "custom": ("", "tailbook: m{n}=1{n} ops/s\n", ""),
     "table": ("| clients | tps |\n|---|---|\n", "| {n} | 1{n} |\n", ""),
@@ -37,6 +40,27 @@ _WRITTEN = {
         '{"status":"success","data":{"resultType":"matrix","result":[{"metric":{},"values":[[0,"0"]',
         ',[{n},"{n}"]',
         "]}]}}",
+    ),
+    "tailbook-trace": (
+        "tailbook-trace: query\n",
+        '{{"type": "printf", "data": "tb_tick 1700{n:06} {n}000000000"}}\n'
+        '{{"type": "map", "data": {{"@tb_count": {{"0,1024": {n}0, "0,2048": {n}00, "0,4096": {n}}}}}}}\n'
+        '{{"type": "map", "data": {{"@tb_sum": {{"0": {n}000000}}}}}}\n'
+        '{{"type": "printf", "data": "tb_printed"}}\n',
+        "end 1701000000\n",
+    ),
+    "go-trace": (
+        '{"tailbook_go_trace":1,"span":1e14,"waits":{"count":9,"sum":90,"min":1,"p50":9,"p90":9,"p99":9,"max":9},'
+        '"worst":[],"windows":[{"start":0,"count":1,"sum":9,"p99":9,"max":9,"buckets":[8,10,1]}',
+        ',{{"start":{n}00000000,"kept":true,"count":9,"sum":90,"p99":2e6,"max":3e6,"buckets":[8,10,5,12,14,4]}}',
+        "]}",
+    ),
+    "workload-histograms": (
+        "",
+        '{{"Name":"read","Hist":{{"LowestTrackableValue":100000,"SignificantFigures":1,"Counts":['
+        + ",".join(map(str, range(320)))
+        + ']}},"Elapsed":1000000000,"Now":"{time}"}}\n',
+        "",
     ),
 }
 
@@ -72,7 +96,9 @@ def smallest_samples() -> dict[str, Path]:
 
 def written(format: str, size: int) -> bytes:
     head, record, tail = _WRITTEN[format]
-    return "".join([head, *(record.format(n=n) for n in range(1, size // len(record))), tail]).encode()
+    numbers = range(1, size // len(record))
+    records = (record.format(n=n, time=datetime.fromtimestamp(1.7e9 + n, UTC).isoformat()) for n in numbers)
+    return "".join([head, *records, tail]).encode()
 
 
 def cases() -> Iterator[Case]:
@@ -80,13 +106,14 @@ def cases() -> Iterator[Case]:
         yield Case(format, "many blocks", path.name, partial(many_blocks, path.read_bytes()))
         yield Case(format, "a long block", path.name, partial(long_block, path.read_bytes()))
     for format in _WRITTEN:
-        found = [block.format for block in parse(text_input(written(format, 1000))).blocks]
+        found = [one.format for one in parse(text_input(written(format, 5000))).blocks if one.measurements]
         check(format in found, f"what was written as {format} was read as {found}")
         yield Case(format, "written here", "stdout", partial(written, format))
 
 
 def cpu_seconds(case: Case, size: int) -> tuple[float, int]:
     data = case.make(size)
+    gc.freeze()  # or whichever case meets a full collection would pay for all that is loaded
     start = time.process_time()
     read_trial([text_input(data, case.file_name)])
     return time.process_time() - start, len(data)
@@ -105,7 +132,7 @@ def main() -> None:
         times = f"{usual * 1000:>7,.0f} ms{large * 1000:>9,.0f} ms"
         print(f"{f'{case.format}, {case.shape}':44}{times}{large / many / (usual / few):>27.1f}×", flush=True)
     if missing := sorted({block.format for block in FORMATS} - {case.format for case in found}):
-        print(f"Not timed, for want of a sample: {', '.join(missing)}")
+        sys.exit(f"Not timed, for want of a sample: {', '.join(missing)}")
 
 
 if __name__ == "__main__":
