@@ -132,7 +132,7 @@ def _number_columns(db: Session, scope: Scope) -> dict[int, list[str]]:
 
 def _described(db: Session, run_ids: Sequence[int], schema: Schema) -> pl.DataFrame:
     """In the order of `run_ids`. A run that has been purged meanwhile is left out."""
-    columns = [_OF_RUN[name].label(name) for name in schema]
+    columns: list[ColumnElement[Any]] = [_OF_RUN[name].label(name) for name in schema]
     # Outer joins keep the runs first. PostgreSQL seldom recounts so small a table as that of users, and
     # would read all the runs once for each of them.
     query = select(*columns).select_from(Run).outerjoin(Run.experiment).outerjoin(Run.user)
