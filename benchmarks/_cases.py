@@ -183,7 +183,7 @@ COMMANDS: list[Step | str] = [
     Step("run quick --host local --set pause=60", keep="slow", settles=False),
     *("cancel {slow[id]}", Step("retry {slow[id]}", keep="slow", settles=False)),
     *("cancel {slow[id]}", Step("lift-quarantine {slow[id]}", after=_QUARANTINE)),
-    "bisect quick commit {commits} --host local --repeat 3",
+    Step("bisect quick commit {commits} --host local --repeat 3", keep="search"),
     f"schedule add rare quick --cron '{_NEVER}' --host local",
     *("schedule change rare --zone UTC", "schedule list"),
     *(f"schedule {verb} rare" for verb in ("show", "pause", "resume", "run", "remove")),

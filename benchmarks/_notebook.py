@@ -32,7 +32,8 @@ params: {commit: {type: integer, default: 1}, pause: {type: integer, default: 0}
 files: [step.sh]
 measure: [{run: sh "$TB_RUN_DIR/step.sh"}]
 """
-_STEP = 'sleep "$pause"; echo "tailbook: throughput=$((commit < 4 ? 1000 : 800)) ops/s"'
+FIRST_BAD = 4  # commit
+_STEP = f'sleep "$pause"; echo "tailbook: throughput=$((commit < {FIRST_BAD} ? 1000 : 800)) ops/s"'
 
 # Every seeded run gets a trial with its headline numbers. Those of seeded-3, a tenth, get all of their
 # numbers and go into trends, where nearly each is a line of its own: the opposite of `nightly`.

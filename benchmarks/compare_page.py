@@ -3,8 +3,7 @@
 python -m benchmarks.compare_page
 
 Each load has an empty cache, and ends with the first frame in which every chart has its lines.
-The peer is a static page that gives the same traces and layouts to Plotly's smallest published
-bundle that has heatmaps. The pages use a build of the same version with fewer kinds of trace.
+The peer is a static page that gives the same traces and layouts to the same build of Plotly.
 Two wide comparisons are timed until their forest plot is drawn.
 """
 
@@ -30,7 +29,7 @@ from tests.harness.seeding import SeededTrial, histogram, scalar, seed_run, seri
 RUNS, SECONDS, CHARTS = 10, 600, 4
 WIDE, ROUNDS = ((120, 20), (1, 200)), 6  # cells and metrics
 MOST_KILOBYTES = 250
-PLOTLY = Path(__file__).parents[1] / "frontend/node_modules/plotly.js/dist/plotly-cartesian.min.js"
+ASSETS = Path(__file__).parents[1] / "frontend/dist/assets"
 
 _NOTE_WHEN_DRAWN = f"""
     window.drawnAt = new Promise(function look(resolve) {{
@@ -42,9 +41,11 @@ _NOTE_WHEN_DRAWN = f"""
     }});
 """
 _FIGURES = "plots => plots.map(({data, layout}) => ({data, layout}))"
+_PLOTLY_FILES = {"PLOTLY": "plotlyBuild-*.js", "RUNTIME": "rolldown-runtime-*.js"}
 _STATIC_PAGE = """<!doctype html><meta charset="utf-8"><body style="display: flex; flex-wrap: wrap">
-<script src="plotly.js"></script>
-<script>
+<link rel="modulepreload" href="RUNTIME">
+<script type="module">
+  import Plotly from "./PLOTLY";
   for (const {data, layout} of FIGURES) {
     const plot = document.body.appendChild(document.createElement("div"));
     Plotly.newPlot(plot, data, layout, {displayModeBar: false});
@@ -96,9 +97,12 @@ class _QuietFiles(SimpleHTTPRequestHandler):
 
 @contextmanager
 def static_page(folder: Path, figures: list[Any]) -> Iterator[str]:
-    folder.mkdir()
-    shutil.copy(PLOTLY, folder / "plotly.js")
-    (folder / "index.html").write_text(_STATIC_PAGE.replace("FIGURES", json.dumps(figures)))
+    shutil.copytree(ASSETS, folder)
+    page = _STATIC_PAGE
+    for word, pattern in _PLOTLY_FILES.items():
+        (file,) = folder.glob(pattern)
+        page = page.replace(word, file.name)
+    (folder / "index.html").write_text(page.replace("FIGURES", json.dumps(figures)))
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietFiles, directory=folder)) as files:
         threading.Thread(target=files.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{files.server_port}/"

@@ -21,9 +21,11 @@ from functools import partial
 from string import Formatter
 from typing import Any
 
+from playwright.sync_api import Response
+
 from benchmarks import _coverage, _notebook
 from benchmarks._cases import COMMANDS, LINKS, PAGES, ROUTES, UNTIMED, UPKEEP, Step, steps
-from benchmarks._notebook import Notebook
+from benchmarks._notebook import FIRST_BAD, Notebook
 from benchmarks._timing import arguments, check, connect, get, seconds, server, wait_until_parsed
 from benchmarks.compare_page import cold_page
 from tailbook.core.database import engine
@@ -70,12 +72,16 @@ class Round:
             for path in PAGES:
                 with cold_page(browser, signed_in) as page:
                     page.add_init_script(_NOTE_CHANGES)
+                    replies: list[Response] = []
+                    page.on("response", lambda reply, replies=replies: replies.append(reply))
                     page.goto(
                         self._tailbook.url + self._filled(path), wait_until="networkidle", timeout=120_000
                     )
                     page.get_by_role("heading").first.wait_for()
                     while page.evaluate("performance.now() - window.changedAt < 500"):
                         page.wait_for_timeout(100)
+                    failed = [reply.url for reply in replies if reply.status >= 400]
+                    check(not failed, f"the page {path} was refused {failed}")
                     yield f"page {path}", float(page.evaluate("window.changedAt")) / 1000
 
     def upkeep(self) -> Times:
@@ -120,6 +126,8 @@ class Round:
         check(done.returncode == 0, f"{step.text}: {done.stderr or done.stdout}")
         if step.keep:
             self._keep(step, json.loads(done.stdout))
+        if words[0] == "bisect":
+            check(str(self._names[step.keep]["first_bad"]) == str(FIRST_BAD), "bisect named another commit")
 
     def _keep(self, step: Step, reply: Any) -> None:
         if isinstance(reply, dict) and "link" in reply:

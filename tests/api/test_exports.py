@@ -74,6 +74,13 @@ def test_a_run_has_the_range_of_its_cells_and_the_chosen_columns(export):
     assert (row["out.change low"], row["title"]) == (-5, AWKWARD)
 
 
+def test_a_metric_whose_better_direction_has_changed_is_one_column(export):
+    name = new_name()
+    for value, better in ((1, "lower"), (2, "higher")):
+        seed_run(SeededTrial([scalar("out.iops", value, better=better)], {}), experiment=name)
+    assert export("runs", experiment=name)["out.iops low (ops/s)"].to_list() == [1, 2]
+
+
 def test_series_and_histograms_have_a_row_for_each_point_and_bucket(export):
     assert export("series")["time", "value", "warmup"].rows() == [
         (1, 10, True),

@@ -44,7 +44,8 @@ def test_bpftrace_collectors_follow_a_process_with_an_awkward_name(tailbook, ren
     script = """BEGIN { printf("hello\\n"); }
         tracepoint:syscalls:sys_enter_getpgrp /TRACED(tid)/ { @calls = count(); $ns = 1000; RECORD("group"); }
 """
-    script += read(CHECKOUT / "docs/tracing.md").fenced("bpftrace")[0]
+    (example,) = read(CHECKOUT / "docs/tracing.md").fenced("bpftrace")
+    script += example
     collectors = [
         use("futex-wait", **target),
         use("runqueue-latency", **target),

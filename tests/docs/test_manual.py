@@ -114,7 +114,8 @@ def test_every_key_of_a_spec_is_explained(path):
 def test_variables_and_files_exist(path):
     code = "\n".join(read(path).code)
     source = source_of("backend", "workers", "scripts", "Makefile", "docker-compose.yml", ".env.example")
-    assert [name for name in re.findall(r"\b(?:TAILBOOK|TB)_[A-Z_]+", code) if name not in source] == []
+    variable = re.compile(r"\b(?:TAILBOOK|TB)_[A-Z_]+")
+    assert set(variable.findall(code)) - set(variable.findall(source)) == set()
     files = re.findall(
         r"(?<![\w/.-])(?:backend|workers|frontend/src|tests|benchmarks|scripts)/[\w/.-]+", code
     )

@@ -69,9 +69,9 @@ def test_output_is_whole_at_the_exit_though_a_step_opens_it_again(session, tmp_p
     assert said(session(1, commands)).split() == ["started", "a", *numbers, "b", "c", *numbers]
 
 
-def test_a_step_whose_output_cannot_be_written_fails(session, tmp_path):
+def test_a_step_whose_output_cannot_be_written_runs_to_its_end_and_fails(session, tmp_path):
     full = f"ln -s /dev/full {tmp_path}/node/control/job.stdout"
-    said(session(1, f"{full}; tb_launch job mark:{tmp_path.name}: 60 sh '' '' '' {tmp_path} 'echo a'"))
+    said(session(1, f"{full}; tb_launch job mark:{tmp_path.name}: 60 sh '' '' '' {tmp_path} 'seq 99999'"))
     assert wait_until(
         lambda: Status.parse(said(session(1, "tb_status job"))).exit_code is not None, "the job"
     )

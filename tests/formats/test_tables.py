@@ -88,6 +88,7 @@ def test_equal_parameters_are_samples_and_versions_are_not_numbers() -> None:
         ("read latency 99.9%", "read_latency.p99_9", 12, "lower"),
         ("p99_9_ms", "latency.p99_9", 0.012, "lower"),
         ("p9999 (ms)", "latency.p99_99", 0.012, "lower"),
+        ("999th (ms)", "latency.p99_9", 0.012, "lower"),
         ("p100 (ms)", "latency.p100", 0.012, "lower"),
         ("100%", "latency.p100", 12, "lower"),
         ("P99 Ms", "latency.p99", 0.012, "lower"),
@@ -120,6 +121,11 @@ def test_parameters_are_not_converted() -> None:
         {"delay_ms": 5, "bs": "4k", "buffers": "128MB", "rows": 15000},
         {"delay_ms": 10, "bs": "1M", "buffers": "1GB", "rows": 2000000},
     ]
+
+
+def test_a_prefix_among_plain_numbers_is_decimal() -> None:
+    table = table_of(parsed("rows,tps\n10,1\n100,2\n1k,3\n").blocks[0])
+    assert [cell.params["rows"] for cell in cells_of(table, ["rows"], {}, {})] == [10, 100, 1000]
 
 
 def test_sub_columns_share_a_name_and_a_unit() -> None:

@@ -1,7 +1,6 @@
 """`python -m tailbook_workers run|parse|schedule`, which is what `tailbook service` starts."""
 
 import argparse
-import gc
 import logging
 import signal
 import sys
@@ -13,7 +12,7 @@ from celery.exceptions import SecurityWarning
 from celery.signals import setup_logging, task_prerun, worker_ready
 from sqlalchemy.exc import SQLAlchemyError
 
-from tailbook.core import logs, queue
+from tailbook.core import logs, memory, queue
 from tailbook.core.database import transaction
 from tailbook.upkeep import presence
 from tailbook_workers import heartbeat
@@ -46,7 +45,7 @@ def _start(options: argparse.Namespace) -> None:
 
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         logging.getLogger(scheduler.__name__).info("The scheduler is ready.")
-        gc.freeze()
+        memory.settle()
         scheduler.run_forever()
     elif options.kind == "run":
         names = list(dict.fromkeys(name.strip() for name in options.queues.split(",")))
@@ -67,8 +66,7 @@ def _work(task_modules: list[str], queues: list[str], concurrency: int) -> None:
     # Celery leaves logging alone if this signal has a receiver.
     setup_logging.connect(lambda **_: None, weak=False)
     task_prerun.connect(_name_task_in_logs)
-    # What exists by then lasts, and would slow every full collection and the exit.
-    worker_ready.connect(lambda **_: gc.freeze(), weak=False)
+    worker_ready.connect(lambda **_: memory.settle(), weak=False)
     # Threads, since a run mostly waits for its hosts, and NumPy and Polars release the interpreter's lock.
     options = ["--pool=threads", f"--concurrency={concurrency}", f"--queues={','.join(queues)}"]
     app.worker_main(

@@ -10,7 +10,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from tailbook.api.body_limit import NamedBodyLimit
-from tailbook.core import logs
+from tailbook.core import logs, memory
 
 
 def application() -> ASGIApp:
@@ -19,7 +19,7 @@ def application() -> ASGIApp:
     from tailbook.api.app import create_app
 
     app = create_app()
-    gc.freeze()  # what exists by now lasts, and would slow every full collection
+    memory.settle()
     gc.enable()
     return NamedBodyLimit(app)
 

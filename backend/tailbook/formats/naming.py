@@ -9,6 +9,7 @@ _PERCENTILE = re.compile(rf"p({_PERCENT})|({_PERCENT})(?:st|nd|rd|th)")
 # Other spellings, and how to write each as `p99.9`.
 _SPELLINGS = {
     re.compile(r"(?<![a-z0-9])p(99)_?(9{1,4}|9?5)(?![a-z0-9.])"): r"p\1.\2",
+    re.compile(r"(?<![\w.])99(9{1,4})th"): r"p99.\1",
     re.compile(r"(?:^|(?<=latency.)|(?<=time.))((?:[5-9]\d|100)(?:\.\d{1,6})?) ?%$"): r"p\1",
 }
 _STATS = {"avg": "mean", "average": "mean", "median": "p50", "pmax": "max", "stdev": "stddev"}

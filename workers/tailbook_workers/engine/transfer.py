@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import threading
 from collections import deque
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -32,7 +33,8 @@ class _Piece(NamedTuple):
 
 
 _NOTHING = _Piece(b"", blobs.pack(b""))
-_PIECES_AHEAD = 2  # so that the host never waits to be asked; each may be in memory
+# A transfer asks for one piece ahead. With two the host never waits, but memory allows that to only a few.
+_SECOND_PIECES = threading.Semaphore(4)
 _WORTH_A_THREAD_BYTES = 2**16
 
 
@@ -71,17 +73,20 @@ class Transfer:
             raise self._shrunk()
         starts = range(self.size, size, blobs.CHUNK_BYTES)
         ahead: deque[asyncio.Task[_Piece]] = deque()
+        has_second = _SECOND_PIECES.acquire(blocking=False)
         try:
             for start in starts:
                 ahead.append(
                     asyncio.create_task(self._fetch(start, min(size, start + blobs.CHUNK_BYTES), size))
                 )
-                if len(ahead) > _PIECES_AHEAD:
+                if len(ahead) > 1 + has_second:
                     await asyncio.to_thread(self._store_early, await ahead.popleft())
             while len(ahead) > 1:
                 await asyncio.to_thread(self._store_early, await ahead.popleft())
             self._last_piece = await ahead.popleft() if ahead else _NOTHING
         finally:
+            if has_second:
+                _SECOND_PIECES.release()
             for task in ahead:
                 task.cancel()
             await asyncio.gather(*ahead, return_exceptions=True)

@@ -31,9 +31,10 @@ step() {
 }
 
 # relay PIPE FILE, in the background. It outlasts the signals that stop a step, which may print as it ends.
+# Unlike cat, tee reads on when the disk is full, so a teardown can still make room.
 relay() {
   trap '' TERM INT HUP
-  exec cat <"$1" >>"$2"
+  exec tee -a "$2" <"$1"
 }
 
 # drained PID: waits until a relay has ended, or sleeps on its empty pipe, which a daemon may still hold.

@@ -55,7 +55,7 @@ class PlainTable(Block):
         text.advance()
         if not shape:
             self.is_false_start = True
-        elif rows := self._read_rows(text, shape, tabs - (shape.header[0] == "")):
+        elif rows := self._read_rows(text, shape, max(0, tabs - (shape.header[0] == ""))):
             self._finish(shape, rows)
 
     def _is_claimed(self, line: str) -> bool:

@@ -121,9 +121,7 @@ def _settings(rows: Sequence[_Row], texts: Sequence[str], mark: DecimalMark) -> 
     `128MB` stays text, as in a spec. So does `4k` among powers of two, where k is more likely 1024.
     """
     cells = [written(text) for text in texts]
-    are_sizes = all(
-        cell.digits.isdigit() and int(cell.digits).bit_count() == 1 for cell in cells if cell and cell.prefix
-    )
+    are_sizes = all(cell.digits.isdigit() and int(cell.digits).bit_count() == 1 for cell in cells if cell)
     plain = [
         "" if not cell or cell.unit or (cell.prefix and are_sizes) else text
         for text, cell in zip(texts, cells, strict=True)

@@ -49,6 +49,6 @@ run: |
 ready: is_ready
 report: require_traced
 overhead:
-  slowdown: 0.002
-  interval: [-0.087, 0.083]
+  slowdown: 0.107
+  interval: [0.026, 0.182]
   workload: "fio with direct 4 KiB random reads, one at a time, on 2 CPUs"

@@ -24,6 +24,6 @@ report: |
   grep -Ev "$own" "$TB_COLLECTOR.out" || true
 collect: [$TB_COLLECTOR.trace]
 overhead:
-  slowdown: 0.001
-  interval: [-0.131, 0.117]
+  slowdown: 0.066
+  interval: [-0.043, 0.164]
   workload: "pgbench -S with 2 clients and cached data, on 2 CPUs"

@@ -22,6 +22,6 @@ run: |
 ready: is_ready
 report: require_traced
 overhead:
-  slowdown: 0.246
-  interval: [0.085, 0.379]
+  slowdown: 0.117
+  interval: [0.073, 0.16]
   workload: "two Python threads that wake each other in turn, on 2 CPUs"

@@ -56,6 +56,6 @@ report: |
   echo '{"tailbook_go_trace":1,"problem":"the step ended before any of a Go trace had come"}'
 collect: [$TB_COLLECTOR.at-*.trace]
 overhead:
-  slowdown: 0.013
-  interval: [-0.008, 0.034]
+  slowdown: 0.028
+  interval: [0.004, 0.051]
   workload: "a Go server whose goroutines hash 32 KiB at a time, on 2 CPUs"

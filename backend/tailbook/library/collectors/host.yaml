@@ -33,6 +33,6 @@ run: |
   sample_until_stopped sample
 ready: is_ready
 overhead:
-  slowdown: -0.052
-  interval: [-0.232, 0.101]
+  slowdown: -0.021
+  interval: [-0.139, 0.084]
   workload: "pgbench -S with 2 clients and cached data, on 2 CPUs"

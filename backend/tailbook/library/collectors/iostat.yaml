@@ -8,6 +8,6 @@ params:
 run: date +%s.%N; LC_ALL=C S_TIME_FORMAT=ISO exec iostat -x -t "$interval"
 ready: grep -q avg-cpu "$TB_OUTPUT.stdout"
 overhead:
-  slowdown: -0.002
-  interval: [-0.21, 0.169]
+  slowdown: 0.051
+  interval: [-0.021, 0.118]
   workload: "fio with direct 4 KiB random reads, one at a time, on 2 CPUs"

@@ -37,6 +37,6 @@ run: |
 ready: grep -q DISK "$TB_OUTPUT.stdout"
 report: require_seen
 overhead:
-  slowdown: 0.009
-  interval: [-0.114, 0.118]
+  slowdown: 0.044
+  interval: [-0.024, 0.108]
   workload: "fio with direct 4 KiB random reads, one at a time, on 2 CPUs"

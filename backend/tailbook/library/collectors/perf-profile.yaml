@@ -44,6 +44,6 @@ report: |
     END { close_stack(); close_second() }'
   [ ! -e "$TB_COLLECTOR.failed" ]
 overhead:
-  slowdown: 0.081
-  interval: [-0.059, 0.202]
+  slowdown: 0.117
+  interval: [0.025, 0.201]
   workload: "pgbench -S with 2 clients and cached data, on 2 CPUs"

@@ -20,6 +20,6 @@ report: |
   ! grep -qw lost "$TB_COLLECTOR.log" ||
     printf '%s\n' "tailbook-samples: perf" "warning perf lost events, so its counts are too low"
 overhead:
-  slowdown: 0.127
-  interval: [0.024, 0.219]
+  slowdown: 0.218
+  interval: [0.16, 0.272]
   workload: "pgbench -S with 2 clients and cached data, on 2 CPUs"

@@ -15,6 +15,6 @@ params:
 run: watch_postgres
 ready: is_ready
 overhead:
-  slowdown: -0.001
-  interval: [-0.159, 0.135]
+  slowdown: -0.021
+  interval: [-0.119, 0.068]
   workload: "pgbench -S with 2 clients and cached data, on 2 CPUs"

@@ -10,6 +10,6 @@ run: watch_processes
 ready: is_ready
 report: require_seen
 overhead:
-  slowdown: 0.023
-  interval: [-0.044, 0.087]
+  slowdown: 0.044
+  interval: [-0.057, 0.136]
   workload: "pgbench -S with 2 clients and cached data, on 2 CPUs"

@@ -64,6 +64,6 @@ report: |
   fi
   exit 1
 overhead:
-  slowdown: 0.001
-  interval: [-0.015, 0.016]
+  slowdown: 0.02
+  interval: [-0.017, 0.055]
   workload: "a Go server whose goroutines hash 32 KiB at a time, on 2 CPUs"

@@ -25,7 +25,7 @@ run: |
   if [ -n "$binary" ]; then
     candidates=$binary
   else
-    wait_for_target query
+    wait_for_target query >>"$output"
     candidates=$(for pid in $pids; do echo "/proc/$pid/root$(readlink "/proc/$pid/exe")"; done)
   fi
   binaries=$(printf '%s\n' "$candidates" | while read -r path; do
@@ -57,6 +57,6 @@ run: |
 ready: is_ready
 report: has_target || process=postgres; require_traced
 overhead:
-  slowdown: 0.087
-  interval: [0.02, 0.149]
+  slowdown: 0.187
+  interval: [0.094, 0.271]
   workload: "pgbench -S with 2 clients and cached data, on 2 CPUs"

@@ -26,6 +26,6 @@ run: |
 ready: is_ready
 report: require_traced
 overhead:
-  slowdown: 0.037
-  interval: [-0.029, 0.099]
+  slowdown: 0.08
+  interval: [-0.013, 0.165]
   workload: "pgbench -S with 2 clients and cached data, on 2 CPUs"

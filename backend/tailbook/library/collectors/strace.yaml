@@ -29,6 +29,6 @@ ready: is_ready
 report: require_seen
 collect: [$TB_COLLECTOR.strace]
 overhead:
-  slowdown: 0.784
-  interval: [0.708, 0.839]
+  slowdown: 0.802
+  interval: [0.772, 0.827]
   workload: "pgbench -S with 2 clients and cached data, on 2 CPUs"

@@ -23,6 +23,6 @@ run: |
 ready: is_ready
 report: require_traced
 overhead:
-  slowdown: 0.166
-  interval: [0.046, 0.271]
+  slowdown: 0.225
+  interval: [0.153, 0.291]
   workload: "pgbench -S with 2 clients and cached data, on 2 CPUs"

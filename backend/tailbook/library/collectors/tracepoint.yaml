@@ -34,6 +34,6 @@ run: |
 ready: is_ready
 report: require_traced
 overhead:
-  slowdown: -0.047
-  interval: [-0.187, 0.077]
+  slowdown: 0.062
+  interval: [-0.03, 0.146]
   workload: "pgbench -S with 2 clients and cached data, on 2 CPUs"

@@ -101,7 +101,7 @@ def open_table(db: Session, name: TableName, scope: Scope) -> Table:
         params = properties.params(db, Run.params, among(Run.id, scope.run_ids))
         numbers = _number_columns(db, scope)
         schema = _WHOLE_RUN | params.schema | labels.schema
-        schema |= {name: _NUMBER for ends in numbers.values() for name in ends}
+        schema |= {name: _NUMBER for ends in numbers for name in ends}
         found = _runs(scope, params, labels, numbers)
     else:
         params = properties.params(db, Trial.params, among(Trial.run_id, scope.run_ids))
@@ -123,11 +123,14 @@ def _is_shown(scope: Scope, run_ids: Iterable[int]) -> ColumnElement[bool]:
     return among(RunMetric.run_id, run_ids) & is_column
 
 
-def _number_columns(db: Session, scope: Scope) -> dict[int, list[str]]:
-    """By metric, the names of its low and its high."""
+def _number_columns(db: Session, scope: Scope) -> dict[tuple[str, str], list[int]]:
+    """The names of a low and a high, with their metrics: several, if the better direction has changed."""
     ids = db.scalars(select(RunMetric.metric_id).where(_is_shown(scope, scope.run_ids)).distinct())
-    found = sorted(metrics.by_id(db, ids.all()).values(), key=lambda stored: (stored.key, stored.id))
-    return {m.id: [_number_name(m.key, m.unit, end) for end in ("low", "high")] for m in found}
+    columns: dict[tuple[str, str], list[int]] = {}
+    for m in sorted(metrics.by_id(db, ids.all()).values(), key=lambda stored: (stored.key, stored.id)):
+        names = _number_name(m.key, m.unit, "low"), _number_name(m.key, m.unit, "high")
+        columns.setdefault(names, []).append(m.id)
+    return columns
 
 
 def _described(db: Session, run_ids: Sequence[int], schema: Schema) -> pl.DataFrame:
@@ -142,21 +145,25 @@ def _described(db: Session, run_ids: Sequence[int], schema: Schema) -> pl.DataFr
 
 
 def _runs(
-    scope: Scope, params: Properties, labels: Properties, numbers: Mapping[int, list[str]]
+    scope: Scope, params: Properties, labels: Properties, numbers: Mapping[tuple[str, str], list[int]]
 ) -> Iterator[pl.DataFrame]:
     ranges = select(*(getattr(RunMetric, name) for name in _RANGE))
     for run_ids in batches(scope.run_ids, _RUNS_AT_ONCE):
         with transaction() as db:
             runs = _described(db, run_ids, _WHOLE_RUN | params.nested | labels.nested)
             measured = frames.of_query(db, ranges.where(_is_shown(scope, run_ids)), _RANGE)
-        by_metric = measured.partition_by("metric_id", as_dict=True)
         ends = (
             runs[["run_id"]]
-            .join(by_metric.get((metric_id,), measured.clear()), "run_id", "left", maintain_order="left")
+            .join(_extremes(measured, metric_ids), "run_id", "left", maintain_order="left")
             .select(pl.col("low").alias(low), pl.col("high").alias(high))
-            for metric_id, (low, high) in numbers.items()
+            for (low, high), metric_ids in numbers.items()
         )
         yield labels.spread(params.spread(runs)).hstack([column for some in ends for column in some])
+
+
+def _extremes(measured: pl.DataFrame, metric_ids: list[int]) -> pl.DataFrame:
+    of_metrics = measured.filter(pl.col("metric_id").is_in(metric_ids))
+    return of_metrics.group_by("run_id").agg(pl.col("low").min(), pl.col("high").max())
 
 
 def _trials(scope: Scope, params: Properties, labels: Properties) -> Iterator[pl.DataFrame]:

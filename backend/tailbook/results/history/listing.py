@@ -21,14 +21,14 @@ _RUNS = (
         Run.id,
         Experiment.name.label("experiment"),
         *(Run.title, Run.state, Run.error, Run.params, Run.matrix, Run.labels),
-        User.name.label("user"),
+        # Not a join: so small a table is seldom analysed, and the runs would be read once for each user.
+        select(User.name).where(User.id == Run.user_id).label("user"),
         *(Run.created_at, Run.started_at, Run.finished_at, Run.trashed_at),
         func.array(_HOSTS.scalar_subquery()).label("hosts"),
         RUN_IS_STARRED.label("starred"),
         RUN_IS_BASELINE.label("baseline"),
     )
     .join_from(Run, Experiment)
-    .join_from(Run, User)
     .where(among_given(Run.id, "ids"))
 )
 _FIELDS = _RUNS.selected_columns.keys()
@@ -72,20 +72,12 @@ def columns_of(db: Session, view: HistoryView) -> dict[str, Sequence[StoredMetri
     }
 
 
-def described(db: Session, ids: Sequence[int]) -> dict[int, Json]:
-    """Rows without their numbers, in the order of `ids`. A run that has been purged meanwhile is left out."""
+def rows(db: Session, ids: Sequence[int], metric_ids: Collection[int] = ()) -> list[Json]:
+    """As the API's `HistoryRow`, in the order of `ids`. A run that has been purged meanwhile is left out."""
     runs: dict[int, Json] = {}
     for row in db.connection().execute(_RUNS, {"ids": ids}).all():
-        run = runs[row[0]] = dict(zip(_FIELDS, row, strict=True))
+        run = runs[row[0]] = dict(zip(_FIELDS, row, strict=True), headline=[], columns=[])
         run["hosts"] = list(dict.fromkeys(run["hosts"]))  # a host may have several roles
-    return {run_id: runs[run_id] for run_id in ids if run_id in runs}
-
-
-def rows(db: Session, ids: Sequence[int], metric_ids: Collection[int] = ()) -> list[Json]:
-    """Each in the shape of the API's `HistoryRow`."""
-    runs = described(db, ids)
-    for run in runs.values():
-        run.update(headline=[], columns=[])
     ranges = db.connection().execute(_RANGES, {"ids": list(runs), "columns": list(metric_ids)}).all()
     for run_id, metric_id, headline, key, unit, better, low, high, cells in ranges:
         found = {"metric": key, "unit": unit, "better": better, "low": low, "high": high, "cells": cells}
@@ -93,4 +85,4 @@ def rows(db: Session, ids: Sequence[int], metric_ids: Collection[int] = ()) -> l
             runs[run_id]["headline"].append(found)
         if metric_id in metric_ids:
             runs[run_id]["columns"].append(found)
-    return list(runs.values())
+    return [runs[run_id] for run_id in ids if run_id in runs]

@@ -74,10 +74,15 @@ export function Collectors(props: Props) {
 function Kind({ kind, collectors, ...props }: Props & { kind: (typeof KINDS)[0]; collectors: Collector[] }) {
   const among = (uses: Pick<Observe, "use">[]) =>
     collectors.map(({ name }) => name).filter((name) => uses.some(({ use }) => use === name));
-  const [startsOpen] = useState(among(props.observe).length > 0);
+  const [isOpen, setOpen] = useState(among(props.observe).length > 0);
+  const hasErrors = props.observe.some((use, index) => {
+    const errors = props.errors[index];
+    return among([use]).length > 0 && errors && (errors.other || Object.keys(errors.settings).length > 0);
+  });
+  if (hasErrors && !isOpen) setOpen(true);
   const inUse = among([...props.spec.measure.flatMap((step) => step.observe), ...props.observe]);
   return (
-    <details className="panel" open={startsOpen}>
+    <details className="panel" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <Text component="summary" fw={500} px={14} py={8}>
         {kind.title}{" "}
         <Text span c="dimmed" ml={6}>

@@ -44,11 +44,11 @@ function Measured({ run }: { run: Run }) {
 }
 
 function Warnings({ run, trials }: { run: Run; trials: Run["trials"] }) {
-  const findings = useQuery(findingsQuery(run)).data;
+  const { data: findings = [], isPending } = useQuery(findingsQuery(run));
   const byMessage = new Map(trials.flatMap(({ warnings }) => warnings).map((one) => [one.message, one]));
   const warnings = [...byMessage.values()];
   // A finding may quote the only one.
-  if (!findings || warnings.every(({ message }) => findings.some((one) => one.message.includes(message))))
+  if (isPending || warnings.every(({ message }) => findings.some((one) => one.message.includes(message))))
     return null;
   return (
     <details>

@@ -16,13 +16,14 @@ import { findingsQuery, type Run } from "./queries";
 
 export function RunActions({ run }: { run: Run }) {
   const navigate = useNavigate();
-  const findings = useQuery(findingsQuery(run)).data;
+  const { data: findings = [], isPending } = useQuery(findingsQuery(run));
   if (!useHasRole("member")) return null;
   const path = runPath(run.id);
   const hasFailedCells =
     run.trials.length > 1 &&
     run.trials.some(({ state }) => ["failed", "invalid", "cancelled"].includes(state));
-  const mayRunAgain = run.version !== null && findings?.every(({ code }) => code !== "from-archive");
+  const mayRunAgain =
+    run.version !== null && !isPending && findings.every(({ code }) => code !== "from-archive");
   return (
     <>
       <DialogButton label="Edit">{(close) => <EditForm run={run} onDone={close} />}</DialogButton>

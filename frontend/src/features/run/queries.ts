@@ -22,6 +22,9 @@ export function revisionOf(run: Run): string {
 /** A reply grows with the trials, so a large run is asked for less often. */
 const pollInterval = (run: Run) => POLL_MS * Math.ceil(run.trials.length / 250);
 
+/** A trial is parsed some time after it ends, and nothing in the run says when. */
+const untilParsed = (run: Run) => isActive(run) && 3 * pollInterval(run);
+
 function getRun(id: number, findings: boolean) {
   const query = { measurements: "none", findings } as const;
   return dataOf(api.GET("/api/v1/runs/{run_id}", { params: { ...runPath(id).params, query } }));
@@ -43,6 +46,7 @@ export const findingsQuery = (run: Run) =>
     queryFn: async () => (await getRun(run.id, true)).findings,
     placeholderData: keepPreviousData,
     staleTime: 30_000,
+    refetchInterval: untilParsed(run),
   });
 
 export const summaryQuery = (run: Run) =>
@@ -51,8 +55,7 @@ export const summaryQuery = (run: Run) =>
     queryFn: () => dataOf(api.GET("/api/v1/runs/{run_id}/summary", runPath(run.id))),
     placeholderData: keepPreviousData,
     staleTime: 30_000,
-    // A trial is parsed some time after it ends, and nothing in the run says when.
-    refetchInterval: isActive(run) && 3 * pollInterval(run),
+    refetchInterval: untilParsed(run),
   });
 
 export const exclusionsQuery = (run: Run) =>

@@ -1,0 +1,11 @@
+"""Readies a server process's memory, once its modules are imported."""
+
+import gc
+
+
+def settle() -> None:
+    # What exists by now lasts, and would slow every full collection and the exit.
+    gc.freeze()
+    # glibc returns freed memory to the kernel at once, until it has seen a large block freed; see mallopt(3).
+    # Each array of a long series would otherwise be faulted in anew.
+    bytes(4 * 2**20)
