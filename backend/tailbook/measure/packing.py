@@ -17,6 +17,7 @@ an array of floats is those integers divided by 10 ** `decimals`.
 
 import json
 import struct
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,9 @@ _LENGTH = struct.Struct("<I")
 _ARRAY_HEAD = struct.Struct("<IBBB")
 _RAW_FLOATS = 255
 _MAX_DECIMALS = 12
+_OWN_BLOCK_BYTES = 1024
+
+_Parts = list[bytes]
 
 
 def pack(m: Series | Histogram | Table) -> bytes:
@@ -47,8 +51,18 @@ def pack(m: Series | Histogram | Table) -> bytes:
     else:
         head, arrays = {"columns": [[column.name, column.unit] for column in m.columns], "rows": m.rows}, []
     text = json.dumps(head, separators=(",", ":")).encode()
-    frame = b"".join([_LENGTH.pack(len(text)), text, *arrays])
-    return _VERSION + zstandard.ZstdCompressor(level=3, write_checksum=True).compress(frame)
+    return _VERSION + _compress([_LENGTH.pack(len(text)), text, *chain.from_iterable(arrays)])
+
+
+def _compress(parts: _Parts) -> bytes:
+    """A long plane ends a block. Its bytes are then coded by their own frequencies, or copied if random."""
+    stream = zstandard.ZstdCompressor(level=3, write_checksum=True).compressobj(sum(map(len, parts)))
+    pieces = []
+    for part in parts:
+        pieces.append(stream.compress(part))
+        if len(part) >= _OWN_BLOCK_BYTES:
+            pieces.append(stream.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK))
+    return b"".join([*pieces, stream.flush()])
 
 
 def unpack(
@@ -84,7 +98,7 @@ def unpack(
     raise ValueError(f"a {kind} is not packed")
 
 
-def _floats(values: Floats) -> bytes:
+def _floats(values: Floats) -> _Parts:
     """Tools print few decimals, so most arrays are small integers in disguise."""
     values = np.ascontiguousarray(values, "<f8")
     if np.all(np.abs(values) < 2**53):
@@ -102,7 +116,7 @@ def _as_integers(values: Floats, decimals: int) -> Ints | None:
     return integers if (integers / 10**decimals).tobytes() == values.tobytes() else None
 
 
-def _ints(values: Ints, decimals: int = 0) -> bytes:
+def _ints(values: Ints, decimals: int = 0) -> _Parts:
     values = np.asarray(values, np.int64)
     plain, deltas = _zigzag(values), _zigzag(np.diff(values, prepend=0))
     is_delta = bool(deltas.sum(dtype=np.float64) < plain.sum(dtype=np.float64))
@@ -113,10 +127,10 @@ def _zigzag(values: Ints) -> NDArray[np.uint64]:
     return ((values << 1) ^ (values >> 63)).astype("<u8")
 
 
-def _planes(words: NDArray[np.uint64], decimals: int, *, is_delta: bool) -> bytes:
+def _planes(words: NDArray[np.uint64], decimals: int, *, is_delta: bool) -> _Parts:
     width = (int(words.max(initial=0)).bit_length() + 7) // 8
     planes = words.view(np.uint8).reshape(-1, 8)[:, :width].T
-    return _ARRAY_HEAD.pack(len(words), decimals, is_delta, width) + planes.tobytes()
+    return [_ARRAY_HEAD.pack(len(words), decimals, is_delta, width), *(plane.tobytes() for plane in planes)]
 
 
 class _Frame:
