@@ -56,6 +56,13 @@ def test_interval_quantiles_depend_on_neither_the_order_of_cells_nor_their_batch
         cells, rows=cells.rows[order], columns=cells.columns[order], counts=cells.counts[order]
     )
     qs = np.array([0.5, 0.99])
+    twice = replace(
+        shuffled, **{name: np.tile(getattr(shuffled, name), 2) for name in ("rows", "columns", "counts")}
+    )
+    tidy = histograms.tidied(replace(whole, intervals=twice)).intervals
+    assert list(zip(tidy.rows, tidy.columns, tidy.counts, strict=True)) == sorted(
+        zip(cells.rows, cells.columns, 2 * cells.counts, strict=True)
+    )
     with patch.object(histograms, "_CELLS_AT_ONCE", batch):
         times, values = interval_quantiles(replace(whole, intervals=shuffled), qs)
     assert times.tolist() == [second for second, some in enumerate(seconds, 1) if some]

@@ -6,6 +6,7 @@ import gc
 def settle() -> None:
     # What exists by now lasts, and would slow every full collection and the exit.
     gc.freeze()
+    gc.set_threshold(20_000)  # more objects than a usual request makes, nearly all of which it frees itself
     # glibc returns freed memory to the kernel at once, until it has seen a large block freed; see mallopt(3).
     # Each array of a long series would otherwise be faulted in anew.
     bytes(4 * 2**20)

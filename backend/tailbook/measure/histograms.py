@@ -92,6 +92,18 @@ def in_time_order(intervals: Intervals) -> Intervals:
     return _sorted_by(intervals, intervals.rows)
 
 
+def tidied(histogram: Histogram) -> Histogram:
+    """With one cell for each interval and bucket, in that order, so that no chart has to sort them."""
+    if not (cells := histogram.intervals):
+        return histogram
+    keys = cells.rows * len(histogram.counts) + cells.columns
+    if (keys[1:] > keys[:-1]).all():
+        return histogram
+    keys, counts = sum_by_key(keys, cells.counts)
+    rows, columns = np.divmod(keys, len(histogram.counts))
+    return replace(histogram, intervals=replace(cells, rows=rows, columns=columns, counts=counts))
+
+
 def around(histogram: Histogram, start: float | None, end: float | None) -> Histogram:
     """With only the intervals between two times, and on each side the nearest that counted anything."""
     if histogram.intervals is None or (start is None and end is None):

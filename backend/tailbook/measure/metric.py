@@ -25,7 +25,7 @@ class Metric:
         return f"{path}{{{labels}}}" if labels else path
 
     def __hash__(self) -> int:
-        return hash(self.key)
+        return hash((self.source, self.name, self.stat, frozenset(self.labels.items())))
 
 
 @dataclass(frozen=True)

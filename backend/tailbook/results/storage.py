@@ -7,7 +7,7 @@ from sqlalchemy import delete, insert
 from sqlalchemy.orm import Session
 
 from tailbook.analysis.findings.trials import drift
-from tailbook.measure import packing
+from tailbook.measure import histograms, packing
 from tailbook.measure.kinds import Histogram, Kind, Measurement, Scalar, Series, Table
 from tailbook.results import metrics
 from tailbook.results.models import PackedMeasurement, StoredMetric, StoredScalar
@@ -30,7 +30,7 @@ def prepare(m: Measurement, *, artifact_id: int | None, warmup: float = 0) -> Pr
         "timed": isinstance(m, Series) or (isinstance(m, Histogram) and m.intervals is not None),
         "warmup": warmup,
         "drift": drift(m, warmup) if isinstance(m, Series) else None,
-        "data": packing.pack(m),
+        "data": packing.pack(histograms.tidied(m) if isinstance(m, Histogram) else m),
     }
     return Prepared(m, place | packed)
 

@@ -178,7 +178,7 @@ def trace_of(
     return Trace(
         group=source.group,
         variant=" ".join(filter(None, [*words, stat])),
-        metric=replace(metric.identity, stat=stat or metric.stat).key,
+        metric=metric.key if stat in (None, metric.stat) else replace(metric.identity, stat=stat).key,
         x=x.tolist(),
         y=y.tolist(),
         samples=samples,

@@ -27,8 +27,7 @@ def rates(
     """`runtime` is known if the report is, and then the log is known to start at 0 too."""
     times, values = windows.times, windows.values * scale
     period = period or period_of(times)
-    if windows.omits_idle and period:
-        idle = _idle_windows(times, period, runtime)
+    if windows.omits_idle and period and len(idle := _idle_windows(times, period, runtime)):
         order = np.argsort(np.append(times, idle), kind="stable")
         times, values = np.append(times, idle)[order], np.append(values, np.zeros(len(idle)))[order]
     return rate_figures(subject, subject.series(times, values, origin=None), Basis.WINDOWS, warmup, period)
@@ -54,7 +53,8 @@ def _idle_windows(times: Floats, period: float, runtime: float | None) -> Floats
     if (last - first) / period > _MAX_WINDOWS:
         return np.empty(0)
     numbers = np.rint(times / period)
-    missing = np.setdiff1d(np.arange(round(first / period), np.floor(last / period) + 1), numbers)
+    expected = np.arange(round(first / period), int(np.floor(last / period)) + 1)
+    missing = expected[np.isin(expected, numbers.astype(np.int64), invert=True)]  # as integers, by a table
     # A row off the grid was written late, and its rate covers the whole gap before it.
     is_on_time = np.append(np.abs(times / period - numbers) < 0.1, True)
     idle: Floats = missing[is_on_time[np.searchsorted(numbers, missing)]] * period
