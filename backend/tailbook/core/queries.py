@@ -1,10 +1,10 @@
-"""Conditions on lists of any length."""
+"""Lists of any length, into a query and out of it."""
 
-from collections.abc import Iterable
-from typing import TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, any_, bindparam, literal
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy import JSON, ColumnElement, SQLColumnExpression, any_, bindparam, func, literal
+from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 from sqlalchemy.orm import QueryableAttribute
 
 T = TypeVar("T")
@@ -18,3 +18,10 @@ def among(column: QueryableAttribute[T], values: Iterable[T]) -> ColumnElement[b
 def among_given(column: QueryableAttribute[T], name: str) -> ColumnElement[bool]:
     """`among`, for a statement that is built once and given the list when it is run."""
     return column == any_(bindparam(name, type_=ARRAY(column.type)))
+
+
+def json_rows(
+    columns: Sequence[SQLColumnExpression[Any]], *, order_by: Sequence[SQLColumnExpression[Any]]
+) -> ColumnElement[Any]:
+    """A group's rows as one list of lists, or NULL for none. They then come with their parent's row."""
+    return func.json_agg(aggregate_order_by(func.json_build_array(*columns), *order_by), type_=JSON)

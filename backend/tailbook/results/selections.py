@@ -13,7 +13,7 @@ from tailbook.analysis import parameters
 from tailbook.analysis.selectors import PLACES, Selector
 from tailbook.core.database import Json
 from tailbook.core.errors import BadInput, NotFound, in_field
-from tailbook.core.queries import among_given
+from tailbook.core.queries import among_given, json_rows
 from tailbook.experiments.models import Experiment
 from tailbook.results.history import baselines
 from tailbook.results.models import RUN_DATE, RUN_MATRIX, Exclusion
@@ -32,14 +32,20 @@ class SelectedTrial(NamedTuple):
     state: TrialState | Literal["excluded"]  # one that succeeded, and that a person has left out
 
 
-_RUNS = select(Run).where(among_given(Run.id, "ids"))
 _STATE = case((Exclusion.trial_id.is_not(None) & (Trial.state == "succeeded"), "excluded"), else_=Trial.state)
 _TRIALS = (
-    select(*(_STATE if name == "state" else getattr(Trial, name) for name in SelectedTrial._fields))
+    select(
+        json_rows(
+            [_STATE if name == "state" else getattr(Trial, name) for name in SelectedTrial._fields],
+            order_by=[Trial.cell, Trial.position],
+        )
+    )
     .outerjoin_from(Trial, Exclusion)
-    .where(among_given(Trial.run_id, "ids"))
-    .order_by(Trial.cell, Trial.position)
+    .where(Trial.run_id == Run.id)
+    .scalar_subquery()
 )
+_RUNS_WITH_TRIALS = select(Run, _TRIALS).where(among_given(Run.id, "ids"))
+_IDS_WITH_TRIALS = select(Run.id, _TRIALS).where(among_given(Run.id, "ids"))
 
 
 @dataclass(frozen=True)
@@ -61,8 +67,9 @@ def resolve(db: Session, texts: Sequence[tuple[str, str]]) -> list[Selection]:
     selectors = [(field, _parse(field, text)) for field, text in texts]
     ids = [selector.run_ids or (_found_run(db, field, selector),) for field, selector in selectors]
     wanted = {run_id for some in ids for run_id in some}
-    runs = {run.id: run for run in db.scalars(_RUNS, {"ids": list(wanted)})}
-    trials = trials_by_run(db, wanted)
+    found = db.execute(_RUNS_WITH_TRIALS, {"ids": list(wanted)}).all()
+    runs = {run.id: run for run, _ in found}
+    trials = {run.id: list(map(SelectedTrial._make, rows or ())) for run, rows in found}
 
     selections = []
     for (field, selector), run_ids in zip(selectors, ids, strict=True):
@@ -77,8 +84,9 @@ def resolve(db: Session, texts: Sequence[tuple[str, str]]) -> list[Selection]:
 
 def trials_by_run(db: Session, run_ids: Iterable[int]) -> dict[int, list[SelectedTrial]]:
     trials: dict[int, list[SelectedTrial]] = defaultdict(list)
-    for row in db.connection().execute(_TRIALS, {"ids": list(run_ids)}):
-        trials[row.run_id].append(SelectedTrial(*row))
+    for run_id, rows in db.connection().execute(_IDS_WITH_TRIALS, {"ids": list(run_ids)}):
+        if rows:
+            trials[run_id] = list(map(SelectedTrial._make, rows))
     return trials
 
 

@@ -8,11 +8,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from tailbook.analysis.primary import OBSERVERS, without_parts
-from tailbook.core.queries import among_given
+from tailbook.core.queries import among_given, json_rows
 from tailbook.measure.kinds import Kind
 from tailbook.measure.metric import Metric
 from tailbook.measure.units import Unit
-from tailbook.results import metrics
 from tailbook.results.charts import naming
 from tailbook.results.charts.groups import Group
 from tailbook.results.charts.kinds import KINDS
@@ -26,18 +25,22 @@ _COLLECTORS_BY_DEFAULT = 8
 
 
 _ITEMS = (
-    select(*(getattr(Packed, name) for name in Item._fields))
+    select(
+        StoredMetric, json_rows([getattr(Packed, name) for name in Item._fields], order_by=[Packed.trial_id])
+    )
+    .join_from(StoredMetric, Packed)
     .where(among_given(Packed.trial_id, "trials"), Packed.kind != "table")
-    .order_by(Packed.position)
+    .group_by(StoredMetric.id)
 )
 
 
 def entries(db: Session, groups: Sequence[Group]) -> list[Entry]:
     trial_ids = {trial.id for group in groups for trial in group.trials}
+    measured = db.execute(_ITEMS, {"trials": list(trial_ids)}).all()
+    stored = {metric.id: metric for metric, _ in measured}
     of_trial: dict[int, list[Item]] = defaultdict(list)
-    for row in db.connection().execute(_ITEMS, {"trials": list(trial_ids)}):
-        of_trial[row.trial_id].append(Item(*row))
-    stored = metrics.by_id(db, {item.metric_id for items in of_trial.values() for item in items})
+    for item in sorted(Item._make(row) for _, rows in measured for row in rows):
+        of_trial[item.trial_id].append(item)
 
     alike: dict[tuple[ChartKind, str, Unit | None], list[Source]] = defaultdict(list)
     tools: dict[tuple[str, int], set[str]] = defaultdict(set)

@@ -39,8 +39,8 @@ def lines(entry: Entry, loaded: Loaded, view: View) -> Chart:
                 trace = replace(trace, low=low.tolist(), high=high.tolist())
             chart.traces.append(trace)
     if entry.observed and entry.unit == "s" and chart.traces:
-        least, most = min(min(t.y) for t in chart.traces), max(max(t.y) for t in chart.traces)
-        chart.y = replace(chart.y, log=0 < least < most / _WIDE_RANGE)
+        least, most = min(t.y.min() for t in chart.traces), max(t.y.max() for t in chart.traces)
+        chart.y = replace(chart.y, log=bool(0 < least < most / _WIDE_RANGE))
     return chart
 
 

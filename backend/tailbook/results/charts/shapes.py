@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from tailbook.analysis.primary import OBSERVERS
 from tailbook.measure.kinds import Floats, Kind, Measurement
 from tailbook.measure.units import Unit
@@ -125,8 +127,8 @@ class Trace:
     group: int
     variant: str
     metric: str
-    x: list[float]
-    y: list[float]
+    x: Floats
+    y: Floats
     samples: int
     warmup: float
     trial_id: int | None
@@ -179,8 +181,8 @@ def trace_of(
         group=source.group,
         variant=" ".join(filter(None, [*words, stat])),
         metric=metric.key if stat in (None, metric.stat) else replace(metric.identity, stat=stat).key,
-        x=x.tolist(),
-        y=y.tolist(),
+        x=np.ascontiguousarray(x, np.float64),
+        y=np.ascontiguousarray(y, np.float64),
         samples=samples,
         warmup=item.warmup if timed else 0,
         trial_id=item.trial_id if single else None,
