@@ -77,7 +77,9 @@ function Kind({ kind, collectors, ...props }: Props & { kind: (typeof KINDS)[0];
   const [isOpen, setOpen] = useState(among(props.observe).length > 0);
   const hasErrors = props.observe.some((use, index) => {
     const errors = props.errors[index];
-    return among([use]).length > 0 && errors && (errors.other || Object.keys(errors.settings).length > 0);
+    return (
+      among([use]).length > 0 && errors && (errors.other || Object.values(errors.settings).some(Boolean))
+    );
   });
   if (hasErrors && !isOpen) setOpen(true);
   const inUse = among([...props.spec.measure.flatMap((step) => step.observe), ...props.observe]);
