@@ -69,7 +69,9 @@ class Machine:
     def power_off(self):
         """Ends sshd, its connections and all that was started through it, with no chance to clean up."""
         if self._process.poll() is None:
-            for process in [*psutil.Process(self._process.pid).children(recursive=True), *self.processes()]:
+            listener = psutil.Process(self._process.pid)
+            listener.suspend()  # or a worker could log in again, and find the machine half dead
+            for process in [*listener.children(recursive=True), *self.processes()]:
                 _kill(process)
             self._process.kill()
             self._process.wait()
