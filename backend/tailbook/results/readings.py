@@ -16,11 +16,11 @@ from tailbook.results.models import StoredScalar
 
 
 def scalars(db: Session, trial_ids: Iterable[int]) -> dict[int, dict[Metric, Reading]]:
-    """By trial id."""
+    """By trial id, each in the order in which its tool printed them."""
     rows = db.execute(
-        select(StoredScalar.trial_id, StoredScalar.metric_id, StoredScalar.value).where(
-            among(StoredScalar.trial_id, trial_ids)
-        )
+        select(StoredScalar.trial_id, StoredScalar.metric_id, StoredScalar.value)
+        .where(among(StoredScalar.trial_id, trial_ids))
+        .order_by(StoredScalar.trial_id, StoredScalar.position)
     ).all()
     stored = {
         metric_id: (m.identity, m.unit, m.better)
