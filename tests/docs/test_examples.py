@@ -121,4 +121,4 @@ def test_the_example_of_a_chart_draws(tailbook, monkeypatch):
     run = ok(tailbook.api.post("/imports", json={"experiment": unique("chart"), "text": text}))
     with transaction() as db:
         drawn = building.build(db, [str(run["id"])], ["total:throughput:ops/s"], shapes.View(pixels=100))
-    assert drawn.charts[0].traces[0].y == [100, 200, 300]
+    assert drawn.charts[0].traces[0].y.tolist() == [100, 200, 300]
