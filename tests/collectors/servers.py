@@ -2,7 +2,7 @@
 
 import socket
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -31,7 +31,8 @@ def serving(answer):
             for name, value in {**headers, "Content-Length": len(body.encode())}.items():
                 self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(body.encode())
+            with suppress(ConnectionError):  # a collector may be stopped in the middle of a scrape
+                self.wfile.write(body.encode())
 
         def log_message(self, *_):
             pass

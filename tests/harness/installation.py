@@ -1,15 +1,17 @@
 """A real `tailbook serve` in a temporary data folder, and its PostgreSQL and Redis alone."""
 
+import itertools
 import json
 import os
 import re
+import secrets
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -22,7 +24,7 @@ from tailbook.embedded.leftovers import end_leftovers, end_steps
 from tailbook.embedded.services import complete_settings, private_stores
 from tailbook.embedded.sshd import Sshd
 from tailbook.embedded.supervisor import Control
-from tailbook.embedded.system import free_port
+from tailbook.embedded.system import check_bindable
 from tailbook.embedded.tools import server_tools
 
 T = TypeVar("T")
@@ -31,6 +33,21 @@ TAILBOOK = Path(sys.executable).with_name("tailbook")
 
 # Only a hang takes this long; no test depends on being quick.
 PATIENCE_SECONDS = 180
+
+# A server binds its port seconds after it was chosen. So each pytest worker takes turns through a range of
+# its own, below that from which `serve` picks its sshd's.
+_FIRST_PORT = 10_000 + 1000 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")) % 10)
+_turns = itertools.count(secrets.randbelow(1000))
+
+
+def free_port() -> int:
+    for turn in itertools.islice(_turns, 1000):
+        with suppress(OSError):
+            check_bindable("127.0.0.1", port := _FIRST_PORT + turn % 1000)
+            # Chromium refuses to open this one.
+            if port != 10_080:
+                return port
+    raise OSError(f"No port from {_FIRST_PORT} up is free")
 
 
 def wait_until(probe: Callable[[], T], what: str) -> T:
