@@ -21,7 +21,8 @@ def among_given(column: QueryableAttribute[T], name: str) -> ColumnElement[bool]
 
 
 def json_rows(
-    columns: Sequence[SQLColumnExpression[Any]], *, order_by: Sequence[SQLColumnExpression[Any]]
+    columns: Sequence[SQLColumnExpression[Any]], *, order_by: Sequence[SQLColumnExpression[Any]] = ()
 ) -> ColumnElement[Any]:
     """A group's rows as one list of lists, or NULL for none. They then come with their parent's row."""
-    return func.json_agg(aggregate_order_by(func.json_build_array(*columns), *order_by), type_=JSON)
+    row = func.json_build_array(*columns)
+    return func.json_agg(aggregate_order_by(row, *order_by) if order_by else row, type_=JSON)

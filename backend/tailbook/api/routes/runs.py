@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import selectinload
 
 from tailbook.api.dependencies import Admin, Db, Member, Viewer
+from tailbook.api.replies import json_reply
 from tailbook.api.schemas.base import RowId
 from tailbook.api.schemas.runs import JobOut, NodeOut, Preview, RunChange, RunOut, TrialOut
 from tailbook.core import limits
@@ -108,7 +109,7 @@ def get_run(
     by_trial = {trial["id"]: trial["measurements"] for trial in body["trials"]}
     for trial_id, document in documents.of_run(db, run_id, _KINDS[measurements]):
         by_trial.get(trial_id, []).append(orjson.Fragment(orjson.dumps(document)))
-    return Response(orjson.dumps(body), media_type="application/json")
+    return json_reply(body)
 
 
 @router.patch("/runs/{run_id}")

@@ -25,9 +25,7 @@ _COLLECTORS_BY_DEFAULT = 8
 
 
 _ITEMS = (
-    select(
-        StoredMetric, json_rows([getattr(Packed, name) for name in Item._fields], order_by=[Packed.trial_id])
-    )
+    select(StoredMetric, json_rows([getattr(Packed, name) for name in Item._fields]))
     .join_from(StoredMetric, Packed)
     .where(among_given(Packed.trial_id, "trials"), Packed.kind != "table")
     .group_by(StoredMetric.id)
