@@ -92,7 +92,6 @@ def test_scrapes_give_what_counters_and_histograms_gained_across_a_restart(tailb
               ask() {{ curl -sS "{application}/$1"; }}
               scrapes() {{ grep -c '^# [1F]' "$TB_RUN_DIR"/../control/*collector*.stdout; }}
               settle() {{ wanted=$(($(scrapes) + 3)); until [ "$(scrapes)" -ge $wanted ]; do sleep 0.05; done; }}
-              settle  # a scrape that is under way as the step starts counts as before it
               ask 'work?[1-30]'; ask hiccup; settle; ask restart; ask 'work?[1-12]'
             observe: [{{use: prometheus, with: {{url: "{application}/metrics", match: app_, interval: 0.2}}}}]
     """

@@ -84,6 +84,17 @@ def test_scrapes_count_what_happened_after_the_first(gains: list[tuple[int, int]
     assert read(text).histograms["prometheus.wait_seconds"].counts.tolist() == expected
 
 
+@pytest.mark.parametrize(("answered", "counted"), [(9.9, 12), (10.1, 42)])
+def test_a_scrape_that_ends_within_the_step_counts_towards_it(answered: float, counted: int) -> None:
+    base = 1700000000
+    text = "".join(
+        f"# {base + asked}\n# TYPE puts_total counter\n# ANSWERED {base + until}\nputs_total {count}\n"
+        for asked, until, count in [(8, 8.5, 100), (9.5, answered, 130), (11, 11.5, 142)]
+    )
+    reading = Reading([text_input(text, started=base + 10, seconds=1, collector="prometheus")])
+    assert reading.scalars["prometheus.puts_total"] == counted
+
+
 def unit(family: str, name: str, scale: float = 1) -> dict[str, Any]:
     return {"family": family, "name": name, "scale_factor": scale}
 

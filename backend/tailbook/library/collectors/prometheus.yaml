@@ -28,8 +28,12 @@ run: |
     stamp=$(date +%s.%N)
     # A scrape that fails or breaks off is left out whole: the step itself may start or restart the server.
     if curl -q -sSfgL --compressed --proto =http,https $trust -m 4 -H 'Accept: text/plain' -o "$page" "$url" 2>"$page.error"; then
-      # A TYPE line is what marks the text as Prometheus's.
-      { echo "# $stamp"; grep -aE "^# TYPE ($match)" "$page" || echo '# TYPE none untyped'; } >"$page.kept"
+      {
+        echo "# $stamp"
+        # A TYPE line is what marks the text as Prometheus's.
+        grep -aE "^# TYPE ($match)" "$page" || echo '# TYPE none untyped'
+        date '+# ANSWERED %s.%N'
+      } >"$page.kept"
       series=$(grep -aE "^($match)" "$page" | grep -av '^#' | tee -a "$page.kept" | wc -l)
       if [ "$series" -gt "$max_series" ]; then
         echo "match keeps $series series, more than max_series ($max_series). Narrow it." >&2

@@ -23,6 +23,7 @@ _LABEL = re.compile(r'(?:(\w++|"[^"]*+") *= *)?"((?:[^"\\]++|\\.)*+)"|\w++')
 _SAMPLE_OPENING = re.compile(r"[a-zA-Z_:][\w:]*+\{|[a-z][a-z0-9]*+_[\w:]*+$")
 _MILLISECONDS = 1e11  # OpenMetrics gives seconds, which stay below this
 _MAX_SERIES = 100_000
+_TICK = 0.001  # seconds, to which a timeline rounds
 
 
 class Prometheus(Block):
@@ -59,6 +60,8 @@ class Prometheus(Block):
                 scrape, stamp = scrape + 1, marker
             elif kind := _TYPE.match(line):
                 kinds[kind[1]] = kind[2]
+            elif line.startswith("# ANSWERED "):  # from the collector
+                stamp = self._taken_at(stamp, read_stamp(line.removeprefix("# ANSWERED ")))
             elif line.startswith("# FAILED "):  # from the collector
                 failures.append((text.line, line.removeprefix("# FAILED ")[:200]))
             elif _SAMPLE_OPENING.match(line):
@@ -69,6 +72,11 @@ class Prometheus(Block):
         if failures:
             self.warn(f"{len(failures)} of the scrapes failed, first with: {failures[0][1]}", failures[0][0])
         self.found = scrape_evidence(self, list(series.values()), kinds)
+
+    def _taken_at(self, asked: float, answered: float | None) -> float:
+        """A scrape that was under way as the step began may hold its first events, so it is dated within it."""
+        started = self.source.input.started
+        return max(asked, started + _TICK) if started and answered and answered > started else asked
 
 
 def _identify(text: str) -> tuple[str, dict[str, str]]:
