@@ -16,6 +16,7 @@ from tailbook.formats.series import after_warmup, period_of
 from tailbook.measure.kinds import Floats
 
 _DAY = 86400
+_DECIMALS = 3  # of a second, in times
 _WHOLE_SHARE = 0.9
 UNIX_TIMES = 1e9  # a stamp below this is a time of day
 _DATE = r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[T ]+|[A-Z][a-z]{2} +[A-Z][a-z]{2} +\d\d? +)"
@@ -40,6 +41,12 @@ def read_stamp(text: str) -> float | None:
             return None
     hours = int(clock[1]) % 12 + 12 * (clock[4].upper() == "PM") if clock[4] else int(clock[1])
     return hours * 3600 + int(clock[2]) * 60 + float(clock[3])
+
+
+def taken_at(block: Block, began: float, ended: float | None) -> float:
+    """A reading under way as the step started may hold its first events, so it is dated within the step."""
+    started = block.source.input.started
+    return max(began, started + 10**-_DECIMALS) if started and ended and ended > started else began
 
 
 def past_midnight(stamps: Floats) -> Floats:
@@ -82,7 +89,7 @@ class Timeline:
             edges += round((given.started - begin) / _DAY) * _DAY
             begin = edges[0]
         origin = (given.started or begin) if begin > UNIX_TIMES else None
-        times, widths = np.round(edges[1:] - (origin or begin), 3), np.diff(edges)
+        times, widths = np.round(edges[1:] - (origin or begin), _DECIMALS), np.diff(edges)
         if not widths.all():  # a clock of whole seconds repeats itself when intervals are short or late
             widths = np.full(len(widths), widths.mean())
         whole = cls(times, widths, np.ones(len(times), bool), origin, True, given.seconds if origin else None)

@@ -84,15 +84,19 @@ def test_scrapes_count_what_happened_after_the_first(gains: list[tuple[int, int]
     assert read(text).histograms["prometheus.wait_seconds"].counts.tolist() == expected
 
 
-@pytest.mark.parametrize(("answered", "counted"), [(9.9, 12), (10.1, 42)])
-def test_a_scrape_that_ends_within_the_step_counts_towards_it(answered: float, counted: int) -> None:
-    base = 1700000000
-    text = "".join(
-        f"# {base + asked}\n# TYPE puts_total counter\n# ANSWERED {base + until}\nputs_total {count}\n"
-        for asked, until, count in [(8, 8.5, 100), (9.5, answered, 130), (11, 11.5, 142)]
-    )
-    reading = Reading([text_input(text, started=base + 10, seconds=1, collector="prometheus")])
-    assert reading.scalars["prometheus.puts_total"] == counted
+@pytest.mark.parametrize(("ended", "counted"), [(9.9, 12), (10.1, 42)])
+@pytest.mark.parametrize(
+    ("head", "form"),
+    [
+        ("", "# {}\n# TYPE puts counter\n# UNTIL {}\nputs {}\n"),
+        ("tailbook-samples: own\n", "at {0}\ntotal puts count {2}\nuntil {1}\n"),
+    ],
+)
+def test_a_reading_that_ends_within_the_step_counts_towards_it(head, form, ended, counted) -> None:
+    base, readings = 1700000000, [(8, 8.5, 100), (9.5, ended, 130), (11, 11.5, 142)]
+    text = head + "".join(form.format(base + began, base + until, puts) for began, until, puts in readings)
+    scalars = read(text, started=base + 10, seconds=1, collector="own").scalars
+    assert [value for name, value in scalars.items() if name.endswith(".puts")] == [counted]
 
 
 def unit(family: str, name: str, scale: float = 1) -> dict[str, Any]:

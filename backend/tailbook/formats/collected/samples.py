@@ -12,7 +12,7 @@ import numpy as np
 from tailbook.formats.block import Cell
 from tailbook.formats.collected.headed import NAME, Headed, finite
 from tailbook.formats.evidence import Basis, Evidence, Figure
-from tailbook.formats.timeline import Timeline
+from tailbook.formats.timeline import Timeline, taken_at
 from tailbook.measure.kinds import Floats
 from tailbook.measure.metric import MetricPattern
 from tailbook.measure.units import Unit
@@ -63,6 +63,8 @@ class Samples(Headed):
             rows.append([(finite(cell) if unit else cell) if cell else None for cell, unit in pairs])
         elif not self._stamps:
             raise ValueError("a reading before any time")
+        elif kind == "until":
+            self._stamps[-1] = taken_at(self, self._stamps[-1], finite(rest))
         elif kind == "tally":
             name, title, amount, key = rest.split(maxsplit=3)
             entry = len(self._stamps) - 1, key, finite(amount)

@@ -79,6 +79,7 @@ ask() {
   now=$(date +%s.%N)
   printf '%s\n' "\\set now $now"
   sample_sql
+  printf '%s\n' "\\! date '+until %s.%N'"
   if [ ! -e "$TB_COLLECTOR.warm" ] && awk "BEGIN { exit !($now - $began >= $TB_WARMUP) }"; then
     : >"$TB_COLLECTOR.warm"
     remember_sql io "$IO_SQL"

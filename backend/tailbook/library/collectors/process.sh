@@ -79,7 +79,7 @@ sample_processes() {
         if (hidden && !readable && !has_tracer) { print "warning only root and its owner may see the I/O of a process"; exit }
         printf "total read_bytes B %.0f\nrate read_bandwidth B/s %.0f\n", total[2], total[2]
         printf "total write_bytes B %.0f\nrate write_bandwidth B/s %.0f\n", total[3], total[3]
-      }'
+      }' && date '+until %s.%N'
 }
 
 watch_processes() {

@@ -32,7 +32,7 @@ run: |
         echo "# $stamp"
         # A TYPE line is what marks the text as Prometheus's.
         grep -aE "^# TYPE ($match)" "$page" || echo '# TYPE none untyped'
-        date '+# ANSWERED %s.%N'
+        date '+# UNTIL %s.%N'
       } >"$page.kept"
       series=$(grep -aE "^($match)" "$page" | grep -av '^#' | tee -a "$page.kept" | wc -l)
       if [ "$series" -gt "$max_series" ]; then

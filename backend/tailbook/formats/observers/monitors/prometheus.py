@@ -7,7 +7,7 @@ from tailbook.formats.block import Block
 from tailbook.formats.observers.monitors.prometheus_series import Samples, scrape_evidence
 from tailbook.formats.stream import NEXT_LINE
 from tailbook.formats.text import Text
-from tailbook.formats.timeline import STAMP, read_stamp
+from tailbook.formats.timeline import STAMP, read_stamp, taken_at
 
 _NAME = r"[a-zA-Z_:][\w:]*"
 _VALUE = r"(?:[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[-+]?Inf|NaN)"
@@ -23,7 +23,6 @@ _LABEL = re.compile(r'(?:(\w++|"[^"]*+") *= *)?"((?:[^"\\]++|\\.)*+)"|\w++')
 _SAMPLE_OPENING = re.compile(r"[a-zA-Z_:][\w:]*+\{|[a-z][a-z0-9]*+_[\w:]*+$")
 _MILLISECONDS = 1e11  # OpenMetrics gives seconds, which stay below this
 _MAX_SERIES = 100_000
-_TICK = 0.001  # seconds, to which a timeline rounds
 
 
 class Prometheus(Block):
@@ -60,8 +59,8 @@ class Prometheus(Block):
                 scrape, stamp = scrape + 1, marker
             elif kind := _TYPE.match(line):
                 kinds[kind[1]] = kind[2]
-            elif line.startswith("# ANSWERED "):  # from the collector
-                stamp = self._taken_at(stamp, read_stamp(line.removeprefix("# ANSWERED ")))
+            elif line.startswith("# UNTIL "):  # from the collector
+                stamp = taken_at(self, stamp, read_stamp(line.removeprefix("# UNTIL ")))
             elif line.startswith("# FAILED "):  # from the collector
                 failures.append((text.line, line.removeprefix("# FAILED ")[:200]))
             elif _SAMPLE_OPENING.match(line):
@@ -72,11 +71,6 @@ class Prometheus(Block):
         if failures:
             self.warn(f"{len(failures)} of the scrapes failed, first with: {failures[0][1]}", failures[0][0])
         self.found = scrape_evidence(self, list(series.values()), kinds)
-
-    def _taken_at(self, asked: float, answered: float | None) -> float:
-        """A scrape that was under way as the step began may hold its first events, so it is dated within it."""
-        started = self.source.input.started
-        return max(asked, started + _TICK) if started and answered and answered > started else asked
 
 
 def _identify(text: str) -> tuple[str, dict[str, str]]:
