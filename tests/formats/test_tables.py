@@ -115,6 +115,14 @@ def test_empty_cells_between_tabs_move_no_number(margin: str) -> None:
     ]
 
 
+@pytest.mark.parametrize("corner", ["", "\t"])
+def test_a_header_over_named_rows_may_lack_its_corner(corner: str) -> None:
+    assert sweep(f"{corner}tps\tp99\nold\t973\t12\nnew\t1198\t20\n", "column 1") == [
+        ("old", [{"throughput": 973, "latency.p99": 12}]),
+        ("new", [{"throughput": 1198, "latency.p99": 20}]),
+    ]
+
+
 def test_parameters_are_not_converted() -> None:
     table = table_of(parsed("delay (ms),bs,buffers,rows,tps\n5,4k,128MB,15K,1\n10,1M,1GB,2M,2\n").blocks[0])
     assert [cell.params for cell in cells_of(table, columns_of(table)[:4], {}, {})] == [
