@@ -16,7 +16,7 @@ from tailbook.core.locks import take_turn
 LIFETIME = timedelta(days=7)
 
 
-def create(db: Session, email: str | None, role: Role) -> tuple[Invitation, str]:
+def create(db: Session, email: str | None, role: Role, admin: User | None = None) -> tuple[Invitation, str]:
     """The invitation and its link. It replaces an earlier one for the same address."""
     email = email and email.lower()
     take_turn(db, "invitations")  # or two at once would both stay, and withdrawing one would leave the other
@@ -25,6 +25,7 @@ def create(db: Session, email: str | None, role: Role) -> tuple[Invitation, str]
     db.execute(delete(Invitation).where(Invitation.email.is_not_distinct_from(email)))
     secret = secrets.token_urlsafe(32)
     invitation = Invitation(email=email, role=role, digest=tokens.digest(secret), expires_at=now() + LIFETIME)
+    invitation.admin_id = admin.id if admin else None
     db.add(invitation)
     db.flush()
     return invitation, tokens.link("join", secret)

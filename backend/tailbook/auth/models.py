@@ -59,6 +59,7 @@ class Invitation(Base):
     digest: Mapped[bytes] = mapped_column(unique=True)
     created_at: Mapped[CreatedAt]
     expires_at: Mapped[datetime]
+    admin_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))  # who made it
 
 
 class PasswordReset(Base):
@@ -67,8 +68,9 @@ class PasswordReset(Base):
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
     digest: Mapped[bytes] = mapped_column(unique=True)
     expires_at: Mapped[datetime]
+    admin_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))  # who made it
 
-    user: Mapped[User] = relationship(lazy="joined", innerjoin=True)
+    user: Mapped[User] = relationship(lazy="joined", innerjoin=True, foreign_keys=user_id)
 
 
 class SignInAttempt(Base):

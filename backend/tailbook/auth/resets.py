@@ -14,13 +14,15 @@ from tailbook.core.errors import Conflict, NotFound
 LIFETIME = timedelta(days=1)
 
 
-def create(db: Session, user: User) -> tuple[PasswordReset, str]:
+def create(db: Session, user: User, admin: User) -> tuple[PasswordReset, str]:
     """The reset and its link. It replaces an earlier one."""
     if user.archived:
         raise Conflict(f"{user.name} is archived. Restore them first.")
     secret = secrets.token_urlsafe(32)
     reset = db.merge(
-        PasswordReset(user_id=user.id, digest=tokens.digest(secret), expires_at=now() + LIFETIME)
+        PasswordReset(
+            user_id=user.id, admin_id=admin.id, digest=tokens.digest(secret), expires_at=now() + LIFETIME
+        )
     )
     return reset, tokens.link("reset", secret)
 

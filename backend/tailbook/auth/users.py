@@ -2,11 +2,11 @@ from collections.abc import Sequence
 from threading import Semaphore
 
 from pwdlib import PasswordHash
-from sqlalchemy import or_, select
+from sqlalchemy import delete, or_, select
 from sqlalchemy.orm import Session
 
 from tailbook.auth import tokens
-from tailbook.auth.models import Role, User
+from tailbook.auth.models import Invitation, PasswordReset, Role, User
 from tailbook.core.errors import BadInput, Conflict, NotFound, NotSignedIn
 from tailbook.core.locks import take_turn
 
@@ -81,6 +81,10 @@ def update(db: Session, user_id: int, role: Role | None, archived: bool | None) 
         raise Conflict("That is the last admin. Make someone else an admin first.")
     if user.archived:
         tokens.revoke_all(db, user)  # or one that was stolen would work again once the user is restored
+    if user.archived or user.role != "admin":
+        # They have seen the links that they made, and could become an admin again by one.
+        for link in (Invitation, PasswordReset):
+            db.execute(delete(link).where(link.admin_id == user.id))
     return user
 
 

@@ -29,10 +29,10 @@ def change_user(user_id: RowId, body: UserChange, _: Admin, db: Db) -> UserOut:
 
 
 @router.post("/users/{user_id}/reset", status_code=201)
-def create_reset_link(user_id: RowId, _: Admin, db: Db) -> NewReset:
+def create_reset_link(user_id: RowId, admin: Admin, db: Db) -> NewReset:
     """A one-time link with which the user sets a new password. The old one works until then."""
     user = users.get(db, user_id)
-    reset, link = resets.create(db, user)
+    reset, link = resets.create(db, user, admin)
     audit.add_details(email=user.email)
     return NewReset.build(reset, link=link)
 
@@ -43,8 +43,8 @@ def list_invitations(_: Admin, db: Db) -> list[InvitationOut]:
 
 
 @router.post("/invitations", status_code=201)
-def invite(body: InvitationIn, _: Admin, db: Db) -> NewInvitation:
-    invitation, link = invitations.create(db, body.email, body.role)
+def invite(body: InvitationIn, admin: Admin, db: Db) -> NewInvitation:
+    invitation, link = invitations.create(db, body.email, body.role, admin)
     return NewInvitation.build(invitation, link=link)
 
 
