@@ -6,7 +6,9 @@ from tailbook.results.charts.shapes import ChartKind
 KINDS = {
     kind.name: kind
     for kind in (
-        ChartKind("time", "over time", over_time.lines, of=("series", "histogram"), is_over_time=True),
+        ChartKind(
+            "time", "over time", over_time.lines, of=("series", "histogram"), is_over_time=True, has_band=True
+        ),
         ChartKind("heatmap", "heatmap", over_time.heatmap, of=("histogram",), is_over_time=True),
         ChartKind("histogram", "histogram", whole_run.histogram, of=("histogram",)),
         ChartKind("cdf", "CDF", whole_run.histogram, of=("histogram",), is_main=False),

@@ -29,7 +29,7 @@ class Unpacker:
         self._metrics: dict[Item, StoredMetric] = {}
         self._timed: set[Item] = set()
         for entry in entries:
-            typical_only = entry.kind == "heatmap" or (entry.kind == "time" and not view.band)
+            typical_only = entry.drawn_as.is_over_time and not (view.band and entry.drawn_as.has_band)
             for source in entry.sources:
                 items = source.items[: 1 if typical_only else None]
                 self._metrics |= dict.fromkeys(items, source.stored)

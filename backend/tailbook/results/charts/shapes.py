@@ -36,6 +36,7 @@ class ChartKind:
     of: tuple[Kind, ...]
     units: tuple[Unit, ...] | None = None  # None for any
     is_over_time: bool = False  # shows a cell's typical trial; the others merge its trials
+    has_band: bool = False  # over time, it also reads the other trials if the view asks for a band
     is_main: bool = True  # drawn without being asked for
 
     def suits(self, kind: Kind, unit: Unit | None) -> bool:
