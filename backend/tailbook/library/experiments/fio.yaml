@@ -66,6 +66,11 @@ params:
 
 trial_time: $seconds + 2s
 
+setup:
+  - name: check-directory
+    # Fails the run once, and not in every trial. A swept directory is unset here.
+    run: '[ -d "${directory:-.}" ] || { echo "The directory $directory does not exist." >&2; exit 1; }'
+
 before_each:
   - name: write-file
     timeout: 12h
