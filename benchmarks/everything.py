@@ -80,10 +80,7 @@ class Round:
                     page.get_by_role("heading").first.wait_for()
                     while page.evaluate("performance.now() - window.changedAt < 500"):
                         page.wait_for_timeout(100)
-                    # A page that looks for fio runs to offer is refused where there has never been one.
-                    failed = [
-                        one.url for one in replies if one.status >= 400 and "metric=fio." not in one.url
-                    ]
+                    failed = [one.url for one in replies if one.status >= 400]
                     check(not failed, f"the page {path} was refused {failed}")
                     yield f"page {path}", float(page.evaluate("window.changedAt")) / 1000
 

@@ -4501,6 +4501,11 @@ export interface components {
             spikes: components["schemas"]["SpikesOut"][];
             /** Notes */
             notes: string[];
+            /**
+             * Has Fio Runs
+             * @description Some run has measured `fio.total_latency.mean`, as a reference must.
+             */
+            has_fio_runs: boolean;
         };
         /** LinesOut */
         LinesOut: {

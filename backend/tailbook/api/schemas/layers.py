@@ -146,6 +146,9 @@ class LayersOut(Schema):
     profiles: list[ProfileOut]
     spikes: list[SpikesOut] = Field(description="Of Go's scheduling latency.")
     notes: list[str]
+    has_fio_runs: bool = Field(
+        description="Some run has measured `fio.total_latency.mean`, as a reference must."
+    )
 
     @classmethod
     def of(cls, view: View) -> Self:

@@ -14,7 +14,8 @@ from tailbook.analysis.layers.reference import Reference
 from tailbook.core.errors import BadInput
 from tailbook.core.queries import among
 from tailbook.formats.collected.syscall_names import FILE_IO
-from tailbook.results import selections
+from tailbook.measure.metric import MetricPattern
+from tailbook.results import metrics, selections
 from tailbook.results.charts import groups as grouping
 from tailbook.results.charts.groups import Group
 from tailbook.results.layers import readings, spikes, tables
@@ -22,6 +23,7 @@ from tailbook.results.models import StoredMetric, StoredScalar
 from tailbook.results.selections import Selection
 
 _TRACERS = ("query", "syscall", "block", "iostat", "strace", "perf", "profile")
+_FIO_MEAN = MetricPattern.parse("fio.total_latency.mean")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class View:
     profiles: list[tuple[int, tables.Listed]]  # with the group of each
     spikes: list[spikes.Spikes]
     notes: list[str]
+    has_fio_runs: bool = False
 
 
 def build(db: Session, texts: Sequence[str], reference_text: str | None) -> View:
@@ -67,7 +70,8 @@ def build(db: Session, texts: Sequence[str], reference_text: str | None) -> View
         notes.append("One trial cannot tell a difference from noise; repeat it before you rely on this.")
     sentence = _sentence(stacks, groups, selected) if stacks else None
     table = syscalls.line_up(calls, FILE_IO)
-    return View(groups, sentence, stacks, table, _profiles(db, ids), spikes.of_groups(db, groups), notes)
+    profiles, has_fio_runs = _profiles(db, ids), bool(metrics.matching(db, _FIO_MEAN))
+    return View(groups, sentence, stacks, table, profiles, spikes.of_groups(db, groups), notes, has_fio_runs)
 
 
 def _is_traced(db: Session, selected: Sequence[Selection]) -> bool:

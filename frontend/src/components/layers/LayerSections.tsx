@@ -21,7 +21,7 @@ export default function LayerSections({ layers, selectors, revision }: Props) {
   const referenced = useLayers(query, revision);
   const actions = (
     <>
-      {layers.stacks.length > 0 && (
+      {layers.stacks.length > 0 && layers.has_fio_runs && (
         <ReferencePicker hasOwn={layers.stacks.some(({ reference_label }) => reference_label)} />
       )}
       <PinButton view="layers" title={TITLE} query={query} />
