@@ -19,6 +19,7 @@ from tailbook_workers import heartbeat
 
 
 def main() -> None:
+    memory.expect_imports()
     parser = argparse.ArgumentParser(prog="python -m tailbook_workers")
     kinds = parser.add_subparsers(dest="kind", required=True)
     run = kinds.add_parser("run", help="drive runs and check hosts, over SSH")

@@ -1,6 +1,5 @@
 """Serves the API and the pages: `python -m tailbook.api.server HOST PORT [PROCESSES]`."""
 
-import gc
 import os
 import sys
 import tempfile
@@ -14,13 +13,12 @@ from tailbook.core import logs, memory
 
 
 def application() -> ASGIApp:
-    gc.disable()
+    memory.expect_imports()
     # Only here, since prometheus-client looks for its folder when it is imported.
     from tailbook.api.app import create_app
 
     app = create_app()
     memory.settle()
-    gc.enable()
     return NamedBodyLimit(app)
 
 

@@ -1,6 +1,11 @@
-"""Readies a server process's memory, once its modules are imported."""
+"""Readies a server process's memory, before and after its modules are imported."""
 
 import gc
+
+
+def expect_imports() -> None:
+    """Until `settle`. Imports make many objects and no garbage, which would be walked again and again."""
+    gc.set_threshold(500_000)
 
 
 def settle() -> None:

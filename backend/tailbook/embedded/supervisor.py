@@ -2,6 +2,7 @@
 
 import configparser
 import io
+import itertools
 import re
 import shlex
 import subprocess
@@ -85,8 +86,12 @@ class Control:
                 raise StartError(f"{name} did not start: {cause} (its log is {log})")
 
     def wait_until(self, ready: Callable[[], bool]) -> None:
-        while not ready():
-            self.raise_if_any_died()
+        for turn in itertools.count(1):
+            if ready():
+                return
+            # Seldom, since asking Supervisor takes CPU from what is starting.
+            if turn % 20 == 0:
+                self.raise_if_any_died()
             time.sleep(0.05)
 
 
