@@ -49,6 +49,11 @@ def test_ticked_collectors_watch_their_roles_and_are_kept_for_the_next_run(page,
     process.get_by_role("checkbox").uncheck()
 
     host.get_by_role("checkbox").check()
+    host.get_by_label("interval").fill("0")
+    expect(host.get_by_role("alert")).to_contain_text("at least")
+    page.locator("summary", has_text="Samplers").click()
+    press(page, "Start run")
+    expect(host.get_by_role("alert")).to_be_visible()  # a folded group opens to show its problem
     host.get_by_label("interval").fill("0.2")
     press(host, "Watch load too")
     press(page, "Start run")

@@ -3,6 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { type Field, Form, type Typed } from "@/components/Form";
 import { PairsInput } from "@/components/PairsInput";
+import { Unfolding } from "@/components/Unfolding";
 import { api, dataOf, type Schemas } from "@/lib/api";
 import { linesToPairs, pairsToLines } from "@/lib/pairs";
 import { hostsQuery } from "@/lib/queries";
@@ -83,12 +84,12 @@ function allFields(field: Field, host: Host | undefined, others: string[]) {
       ) : (
         <>
           <Text c="dimmed">Next you get a line to add to that user's ~/.ssh/authorized_keys.</Text>
-          <details open={hasFoldedError || undefined}>
+          <Unfolding hasProblem={hasFoldedError}>
             <Text component="summary" fw={500}>
               Keys, jump host, access and variables
             </Text>
             {folded}
-          </details>
+          </Unfolding>
         </>
       )}
     </>

@@ -1,8 +1,8 @@
 import { Button, Checkbox, Group, NativeSelect, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
 import { Loaded } from "@/components/Loaded";
 import { Section } from "@/components/Page";
+import { Unfolding } from "@/components/Unfolding";
 import { api, dataOf, type Schemas } from "@/lib/api";
 import { formatChange } from "@/lib/format";
 import type { SortedProblems } from "@/lib/problems";
@@ -74,17 +74,15 @@ export function Collectors(props: Props) {
 function Kind({ kind, collectors, ...props }: Props & { kind: (typeof KINDS)[0]; collectors: Collector[] }) {
   const among = (uses: Pick<Observe, "use">[]) =>
     collectors.map(({ name }) => name).filter((name) => uses.some(({ use }) => use === name));
-  const [isOpen, setOpen] = useState(among(props.observe).length > 0);
   const hasErrors = props.observe.some((use, index) => {
     const errors = props.errors[index];
     return (
       among([use]).length > 0 && errors && (errors.other || Object.values(errors.settings).some(Boolean))
     );
   });
-  if (hasErrors && !isOpen) setOpen(true);
   const inUse = among([...props.spec.measure.flatMap((step) => step.observe), ...props.observe]);
   return (
-    <details className="panel" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <Unfolding className="panel" startsOpen={among(props.observe).length > 0} hasProblem={hasErrors}>
       <Text component="summary" fw={500} px={14} py={8}>
         {kind.title}{" "}
         <Text span c="dimmed" ml={6}>
@@ -94,7 +92,7 @@ function Kind({ kind, collectors, ...props }: Props & { kind: (typeof KINDS)[0];
       {collectors.map((collector) => (
         <Tick key={collector.name} collector={collector} {...props} />
       ))}
-    </details>
+    </Unfolding>
   );
 }
 
@@ -209,12 +207,15 @@ function Settings({ collector, roles, use, errors, onChange, onRemove }: Setting
       )}
       {params.filter(([, param]) => !param.advanced).map(field)}
       {advanced.length > 0 && (
-        <details open={advanced.some(([name]) => use.with?.[name] || errors?.settings[name]) || undefined}>
+        <Unfolding
+          startsOpen={advanced.some(([name]) => use.with?.[name])}
+          hasProblem={advanced.some(([name]) => errors?.settings[name])}
+        >
           <Text component="summary" fw={500} px={14} py={6}>
             Advanced
           </Text>
           {advanced.map(field)}
-        </details>
+        </Unfolding>
       )}
     </div>
   );

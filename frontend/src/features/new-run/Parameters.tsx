@@ -1,7 +1,7 @@
 import { Button, Checkbox, Text } from "@mantine/core";
-import { useState } from "react";
 import { Notice } from "@/components/Notice";
 import { Section } from "@/components/Page";
+import { Unfolding } from "@/components/Unfolding";
 import type { Schemas } from "@/lib/api";
 import { formatPairs, plural } from "@/lib/format";
 import { toggled } from "@/lib/search";
@@ -23,7 +23,7 @@ export function Parameters({ spec, draft, errors, onChange }: Props) {
   const variants = Object.entries(spec.variants);
   const chosen = draft.values[VARIANT] ?? [];
   const advanced = params.filter(([, param]) => param.advanced);
-  const [startsOpen] = useState(() => advanced.some(([name]) => isChanged(spec, draft, name)));
+  const startsOpen = advanced.some(([name]) => isChanged(spec, draft, name));
   const set = (name: string, values: string[]) =>
     onChange(withValues(draft, { ...draft.values, [name]: values }));
   const field = ([name, param]: [string, Schemas["Param"]]) => (
@@ -74,12 +74,16 @@ export function Parameters({ spec, draft, errors, onChange }: Props) {
         {params.filter(([, param]) => !param.advanced).map(field)}
       </div>
       {advanced.length > 0 && (
-        <details className="panel" open={startsOpen || advanced.some(([name]) => errors[name]) || undefined}>
+        <Unfolding
+          className="panel"
+          startsOpen={startsOpen}
+          hasProblem={advanced.some(([name]) => errors[name])}
+        >
           <Text component="summary" fw={500} px={14} py={8}>
             Advanced
           </Text>
           {advanced.map(field)}
-        </details>
+        </Unfolding>
       )}
     </Section>
   );
