@@ -1,5 +1,6 @@
 import json
 
+from tests.cli.calling import call
 from tests.harness.people import anonymous, signed_in, token_of
 from tests.harness.runs import ok, spec_text, succeed, unique
 from tests.harness.seeding import seed_run, trial
@@ -36,7 +37,7 @@ def test_changes_and_refusals_are_logged_with_no_value_and_questions_are_not(tai
 
     newest = ok(tailbook.api.get("/audit", params={"user": email, "limit": 3}))
     assert entries(tailbook, user=email, before=newest["next"]) == found[:2]
-    listed = tailbook.cli("audit", "--user", email, "--action", "remove_host")
+    listed = call(tailbook, "audit", "--user", email, "--action", "remove_host")
     assert "remove_host (refused)" in listed.stdout
 
 

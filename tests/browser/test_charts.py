@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import download, field, plotted, press
+from tests.cli.calling import call
 from tests.harness.installation import wait_until
 from tests.harness.runs import succeed, unique
 from tests.harness.seeding import SeededTrial, histogram, seed_run, series
@@ -95,7 +96,7 @@ def test_a_heatmap_shares_the_timelines_cursor_and_zoom_and_downloads(page):
 
 
 def imported(tailbook, number, *options):
-    done = tailbook.cli("import", investigation(number), "--experiment", unique("note"), "--json", *options)
+    done = call(tailbook, "import", investigation(number), "--experiment", unique("note"), "--json", *options)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)["id"]
 

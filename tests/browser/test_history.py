@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import field, fill, follow, join, press, watched_page
+from tests.cli.calling import call
 from tests.harness.runs import finish, ok, submit, unique
 from tests.harness.seeding import new_name, seed_run, trial
 from tests.harness.trends import catch_up, change_points, levels
@@ -124,7 +125,7 @@ def test_home_shows_what_regressed_and_follows_a_run_to_its_end(page, tailbook, 
         tailbook.api.post(f"/runs/{run_id}/cancel")
         finish(tailbook, run_id)
     expect(page.get_by_role("table", name="Finished")).to_contain_text(f"#{run_id} ")
-    assert change["sentence"] in tailbook.cli("home").stdout
+    assert change["sentence"] in call(tailbook, "home").stdout
 
 
 def test_the_palette_finds_a_run_by_its_note_from_the_home_page(page, tailbook, ids):

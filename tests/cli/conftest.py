@@ -7,6 +7,7 @@ from typing import Any
 
 import pytest
 
+from tests.cli.calling import call
 from tests.harness.installation import Installation
 
 
@@ -20,8 +21,8 @@ def name(request: pytest.FixtureRequest) -> str:
 def document(tailbook: Installation) -> Callable[..., Any]:
     """Runs a command with --json, checks its exit status, and returns what it printed."""
 
-    def run(*args: object, status: int = 0, stdin: str | None = None) -> Any:
-        result = tailbook.cli(*args, "--json", stdin=stdin)
+    def run(*args: object, status: int = 0, stdin: str = "") -> Any:
+        result = call(tailbook, *args, "--json", stdin=stdin)
         assert result.returncode == status, result.stderr + result.stdout
         return json.loads(result.stdout)
 

@@ -1,3 +1,4 @@
+from tests.cli.calling import call
 from tests.harness.receivers import MailReceiver, WebReceiver
 from tests.harness.runs import finish, ok, unique
 from tests.harness.scheduling import daily, push
@@ -11,7 +12,7 @@ SPEC = """
 def test_a_schedule_from_its_making_to_its_removal(tailbook, document):
     experiment, name, copy = push(tailbook.api, SPEC), unique("nightly"), unique("copy")
     options = ["--cron", daily(), "--host", "local", "--sweep", "rate=1,2", "--label", "a=1", "--version", 1]
-    assert f"{experiment}, version 1" in tailbook.cli("schedule", "add", name, experiment, *options).stdout
+    assert f"{experiment}, version 1" in call(tailbook, "schedule", "add", name, experiment, *options).stdout
 
     options = ["--set", "rate=7", "--label", "a=", "--host", "main=local", "--version", 0]
     request = document("schedule", "change", name, *options)["request"]
@@ -22,7 +23,7 @@ def test_a_schedule_from_its_making_to_its_removal(tailbook, document):
     assert (copied["request"]["params"], copied["request"]["labels"]) == ({"rate": 7}, {})
 
     document("schedule", "pause", name)
-    (row,) = (line for line in tailbook.cli("schedule", "list").stdout.splitlines() if name in line)
+    (row,) = (line for line in call(tailbook, "schedule", "list").stdout.splitlines() if name in line)
     assert "paused" in row
     assert f"run {run['id']} succeeded" in row
     assert not document("schedule", "resume", name)["paused"]
@@ -34,7 +35,7 @@ def test_channels_are_added_tried_and_replaced(tailbook, document):
     name = unique("alerts")
     with WebReceiver() as web, MailReceiver() as mail:
         options = ["--on", "failure,completion", "--experiment", push(tailbook.api)]
-        key = tailbook.cli("notify", "webhook", name, *options, stdin=f"{web.url}\n").stdout.strip()
+        key = call(tailbook, "notify", "webhook", name, *options, stdin=f"{web.url}\n").stdout.strip()
         web.answers = [(503, {"Retry-After": "3600"})]
         failed = document("notify", "test", name, status=1)
         assert failed["error"] == "It answered 503 Service Unavailable."
@@ -47,9 +48,9 @@ def test_channels_are_added_tried_and_replaced(tailbook, document):
         assert document("notify", "retry", failed["id"])["state"] == "delivered"
         assert name in mail.letters[0]["Subject"]
 
-    assert "delivered" in tailbook.cli("notify", "deliveries", name).stdout
+    assert "delivered" in call(tailbook, "notify", "deliveries", name).stdout
     assert document("notify", "change", name, "--pause")["paused"]
-    assert "perf@example.com through 127.0.0.1" in tailbook.cli("notify", "list").stdout
+    assert "perf@example.com through 127.0.0.1" in call(tailbook, "notify", "list").stdout
     document("notify", "remove", name)
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.cli.calling import call
 from tests.harness.runs import fetch, ok
 from tests.harness.trends import trend
 
@@ -42,7 +43,7 @@ def test_a_planted_bad_value_is_found_among_16(tailbook, document, spec, name):
 
 def test_a_value_that_fails_beside_the_step_stays_a_suspect(tailbook, spec):
     planted = ("--set", "first_bad=2", "--set", "broken=1")
-    result = tailbook.cli("bisect", spec(SPEC), "commit", *COMMITS[:3], *planted, *QUICK)
+    result = call(tailbook, "bisect", spec(SPEC), "commit", *COMMITS[:3], *planted, *QUICK)
     assert result.returncode == 4, result.stderr
     assert "The first bad value is one of c:1, c:2" in result.stdout
 
@@ -68,7 +69,7 @@ def test_a_search_that_cannot_judge_ends_after_one_run(document, spec, options, 
     ],
 )
 def test_bad_input_is_refused_before_any_run(tailbook, spec, name, arguments, message):
-    result = tailbook.cli("bisect", spec(SPEC), *arguments, *QUICK)
+    result = call(tailbook, "bisect", spec(SPEC), *arguments, *QUICK)
     assert result.returncode == 2
     assert message in result.stderr
     assert ok(tailbook.api.get("/runs", params={"experiment": name}))["runs"] == []

@@ -4,8 +4,9 @@ from typing import Any
 
 import pytest
 
+from tests.cli.calling import call
 from tests.harness.installation import Installation
-from tests.harness.runs import ok
+from tests.harness.runs import finish
 
 Document = Callable[..., Any]
 Spec = Callable[[str], Path]
@@ -30,9 +31,9 @@ def test_a_gate_judges_variants_against_the_baseline(
     (row,) = (row for row in better["rows"] if row["metric"] == "custom.throughput")
     assert (row["verdict"], row["change"]) == ("better", pytest.approx(1, abs=0.02))
     assert document("compare", slow, fast, "--gate", "--primary", "fio.iops", status=1)["missing_primary"]
-    assert better["sentence"] in tailbook.cli("compare", slow, fast).stdout
+    assert better["sentence"] in call(tailbook, "compare", slow, fast).stdout
     markdown = tailbook.api.get("/compare/markdown", params={"base": slow, "candidate": fast}).text
-    assert tailbook.cli("compare", slow, fast, "--markdown").stdout.strip() == markdown.strip()
+    assert call(tailbook, "compare", slow, fast, "--markdown").stdout.strip() == markdown.strip()
 
 
 def test_a_wait_says_the_verdict_once_and_leaves_out_rows_that_tell_nothing(
@@ -47,14 +48,14 @@ def test_a_wait_says_the_verdict_once_and_leaves_out_rows_that_tell_nothing(
         primary: [custom.throughput]
         answer: verdict
     """)
-    assert "--host HOST" in tailbook.cli("run", path).stderr
-    printed = tailbook.cli("run", path, "--host", "local", "--wait").stdout
+    assert "--host HOST" in call(tailbook, "run", path).stderr
+    printed = call(tailbook, "run", path, "--host", "local", "--wait").stdout
     run_id = printed.split()[1].rstrip(":")
 
     assert printed.count("is better than") == 1
     assert "custom.latency.p99" in printed
     assert "custom.latency.p50" not in printed
-    assert "latency.p50" in tailbook.cli("compare", run_id, "--all").stdout
+    assert "latency.p50" in call(tailbook, "compare", run_id, "--all").stdout
 
 
 def test_single_runs_make_an_inconclusive_gate(document: Document, spec: Spec) -> None:
@@ -69,7 +70,7 @@ def test_single_runs_make_an_inconclusive_gate(document: Document, spec: Spec) -
 
 
 def test_a_bad_selector_exits_with_2(tailbook: Installation) -> None:
-    result = tailbook.cli("compare", "yesterday", "1")
+    result = call(tailbook, "compare", "yesterday", "1")
     assert result.returncode == 2
     assert "yesterday" in result.stderr
 
@@ -85,7 +86,8 @@ def test_a_trial_is_excluded_and_included_and_an_unsure_comparison_is_run_again(
     sides = f"{run_id}:rate=1000", f"{run_id}:rate=500"
 
     document("exclude", run_id, 1, "--reason", "a backup ran")
-    assert f"excluded trial 1 of run {run_id}: a backup ran" in tailbook.cli("compare", *sides).stdout
+    assert f"excluded trial 1 of run {run_id}: a backup ran" in call(tailbook, "compare", *sides).stdout
     document("include", run_id, 1)
     offer = document("compare", *sides, "--settle")["comparisons"][0]["rerun"]
-    assert len(ok(tailbook.api.post(f"/runs/{offer['run_id']}/cancel"))["trials"]) == offer["trials"] == 12
+    tailbook.api.post(f"/runs/{offer['run_id']}/cancel")  # unless it has ended
+    assert len(finish(tailbook, offer["run_id"])["trials"]) == offer["trials"] == 12

@@ -10,7 +10,15 @@ from contextlib import suppress
 import polars as pl
 import pytest
 
-from tests.harness.installation import TAILBOOK, clean_environment, free_port, run_cli
+from tests.cli.calling import call
+from tests.harness.installation import (
+    PATIENCE_SECONDS,
+    TAILBOOK,
+    clean_environment,
+    free_port,
+    run_cli,
+    wait_until,
+)
 from tests.harness.seeding import new_name, seed_run, trial
 
 
@@ -20,7 +28,7 @@ def ids(tailbook, name):
 
 
 def on_a_terminal(tailbook, *args, columns=80):
-    """All that the command wrote to it."""
+    """Yields all that the command has written to it, each time that it writes more."""
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, columns))
     env = clean_environment() | {"TAILBOOK_HOME": str(tailbook.home), "TERM": "xterm"}
@@ -32,7 +40,7 @@ def on_a_terminal(tailbook, *args, columns=80):
         with os.fdopen(ours, "rb", buffering=0) as terminal, suppress(OSError):
             while piece := terminal.read(4096):
                 written += piece
-    return written.decode()
+                yield written.decode(errors="replace")
 
 
 def test_runs_are_curated_and_listed_through_a_view(tailbook, document, name, ids):
@@ -42,12 +50,12 @@ def test_runs_are_curated_and_listed_through_a_view(tailbook, document, name, id
     columns = ["--column", "param:depth", "--column", "listed.iops"]
     document("view", "save", name, "--experiment", name, "--starred", "--label", "disk=nvme", *columns)
 
-    heading, *rows = tailbook.cli("runs", "--view", name, "--order", "asc").stdout.splitlines()
+    heading, *rows = call(tailbook, "runs", "--view", name, "--order", "asc").stdout.splitlines()
     assert heading.split()[-2:] == ["param:depth", "listed.iops"]
     assert rows[0].startswith(f"{ids[0]} ★ baseline")
     assert [row.split()[-3:] for row in rows] == [["1", "1.50k", "ops/s"], ["2", "3.00k", "ops/s"]]
     document("view", "delete", name)
-    assert tailbook.cli("runs", "--view", name).returncode == 2
+    assert call(tailbook, "runs", "--view", name).returncode == 2
 
 
 def test_an_export_takes_its_format_from_the_file(tailbook, document, name, ids, tmp_path):
@@ -55,18 +63,21 @@ def test_an_export_takes_its_format_from_the_file(tailbook, document, name, ids,
     assert pl.read_parquet(tmp_path / "out.parquet")["value"].to_list() == [3000, 1500]
     assert [row["value"] for row in document("export", "scalars", ids[0])] == [1500]
 
-    refused = tailbook.cli("export", "runs", "--since", "soon", "-o", tmp_path / "none.csv")
+    refused = call(tailbook, "export", "runs", "--since", "soon", "-o", tmp_path / "none.csv")
     assert (refused.returncode, refused.stderr[:6]) == (2, "since:")
     assert not (tmp_path / "none.csv").exists()
 
 
 def test_home_shows_what_finished(tailbook, name, ids):
-    assert name in tailbook.cli("home").stdout.partition("\nFinished\n")[2]
+    assert name in call(tailbook, "home").stdout.partition("\nFinished\n")[2]
 
 
-def test_a_wait_draws_a_bar_below_the_output_and_erases_it(tailbook, spec):
-    path = spec("measure: [{run: 'echo from the step'}]")
-    written = on_a_terminal(tailbook, "run", path, "--host", "local", "--wait")
+def test_a_wait_draws_a_bar_below_the_output_and_erases_it(tailbook, spec, tmp_path):
+    script = f"until test -e {tmp_path}/seen; do sleep 0.1; done; echo from the step"
+    path = spec(f"measure: [{{run: {script}, timeout: {PATIENCE_SECONDS}s}}]")
+    for written in on_a_terminal(tailbook, "run", path, "--host", "local", "--wait"):
+        if "░ Run " in written:
+            (tmp_path / "seen").touch()
     assert "░ Run " in written
     # What stays on the screen of each line follows its last erasure.
     screen = [line.rpartition("\r\x1b[K")[2] for line in written.split("\r\n")]
@@ -88,8 +99,9 @@ def test_a_shell_completes_commands_and_the_servers_names(tailbook):
         "_TAILBOOK_COMPLETE=complete_bash" in tailbook.cli(env={"_TAILBOOK_COMPLETE": "source_bash"}).stdout
     )
     assert completed("unt") == ["untrash"]
-    assert completed(f"runs --experiment {name[:-1]}") == [name]
-    assert "db=local" in completed("run fio --host db=loc")
+    # It offers nothing rather than keep the shell waiting for a server that is slow.
+    assert wait_until(lambda: completed(f"runs --experiment {name[:-1]}"), "a name") == [name]
+    assert "db=local" in wait_until(lambda: completed("run fio --host db=loc"), "a host")
     assert completed("runs --experiment f", TAILBOOK_URL=f"http://127.0.0.1:{free_port()}") == []
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import httpx
 
 from tailbook.embedded.sshd import Sshd, current_username
+from tests.cli.calling import call
 from tests.harness.installation import Installation, free_port, running
 
 Document = Callable[..., Any]
@@ -21,10 +22,10 @@ def test_a_host_is_added_checked_trusted_and_removed(
     sshd = Sshd(tmp_path, tailbook.tools, free_port())
     destination = f"{current_username()}@127.0.0.1:{sshd.port}"
     with running(sshd):
-        line = tailbook.cli("host", "add", name, destination, "--var", "disk=/dev/x").stdout
+        line = call(tailbook, "host", "add", name, destination, "--var", "disk=/dev/x").stdout
         assert document("host", "check", name, status=1)["check_error"]
         sshd.authorized_keys.write_text(line)
-        assert re.search(r"^pgbench +18\.", tailbook.cli("host", "check", name).stdout, re.MULTILINE)
+        assert re.search(r"^pgbench +18\.", call(tailbook, "host", "check", name).stdout, re.MULTILINE)
 
     (tmp_path / "host_key").unlink()
     with running(sshd):
@@ -34,7 +35,7 @@ def test_a_host_is_added_checked_trusted_and_removed(
         document("host", "trust", name, offered)
         assert document("host", "check", name)["variables"] == {"disk": "/dev/x"}
 
-    assert destination in tailbook.cli("host", "list").stdout
+    assert destination in call(tailbook, "host", "list").stdout
     document("host", "remove", name)
     assert name not in [host["name"] for host in document("host", "list")]
 
@@ -65,22 +66,22 @@ def test_an_experiment_gets_a_version_for_each_change(
         numbers.append(document("experiment", "push", path)["version"]["number"])
 
     assert numbers == [1, 1, 2]
-    assert tailbook.cli("experiment", "show", name).stdout == path.read_text()
-    assert len(tailbook.cli("experiment", "versions", name).stdout.splitlines()) == 3
-    assert name in tailbook.cli("experiment", "list").stdout
+    assert call(tailbook, "experiment", "show", name).stdout == path.read_text()
+    assert len(call(tailbook, "experiment", "versions", name).stdout.splitlines()) == 3
+    assert name in call(tailbook, "experiment", "list").stdout
     document("experiment", "archive", name)
-    assert name not in tailbook.cli("experiment", "list").stdout
+    assert name not in call(tailbook, "experiment", "list").stdout
 
 
 def test_an_invalid_spec_is_refused_by_file_and_line(tailbook: Installation, spec: Spec) -> None:
     path = spec('repeat: many\nmeasure: [{run: "true"}]')
-    result = tailbook.cli("experiment", "push", path)
+    result = call(tailbook, "experiment", "push", path)
     assert result.returncode == 2
     assert result.stderr.startswith(f"{path}, line 2, repeat: ")
 
 
 def test_a_token_works_until_it_is_revoked(tailbook: Installation, document: Document, name: str) -> None:
-    (token,) = tailbook.cli("token", "create", name).stdout.splitlines()
+    (token,) = call(tailbook, "token", "create", name).stdout.splitlines()
     remote = {"TAILBOOK_URL": tailbook.url, "TAILBOOK_TOKEN": token}
 
     assert name in tailbook.cli("token", "list", env=remote).stdout
@@ -94,8 +95,8 @@ def test_an_invited_person_joins_and_gets_another_role(
     tailbook: Installation, document: Document, name: str
 ) -> None:
     email = f"{name}@example.com"
-    link = tailbook.cli("user", "invite", email, "--role", "viewer").stdout.strip()
-    assert email in tailbook.cli("user", "invitations").stdout
+    link = call(tailbook, "user", "invite", email, "--role", "viewer").stdout.strip()
+    assert email in call(tailbook, "user", "invitations").stdout
 
     body = {"secret": link.partition("#")[2], "name": "Ada", "password": "a long enough password"}
     httpx.post(f"{tailbook.url}/api/v1/join", json=body, trust_env=False).raise_for_status()
@@ -116,6 +117,6 @@ def test_a_secret_comes_from_standard_input(
     run = document("run", path, "--host", "local", "--set", f"password={name}", "--wait")
 
     assert [job["output"]["stdout"] for job in document("logs", run["id"])["jobs"]] == ["length 12\n"]
-    assert name in tailbook.cli("secret", "list").stdout
+    assert name in call(tailbook, "secret", "list").stdout
     document("secret", "remove", name)
-    assert name not in tailbook.cli("secret", "list").stdout
+    assert name not in call(tailbook, "secret", "list").stdout

@@ -6,6 +6,7 @@ from typing import Any
 
 import pytest
 
+from tests.cli.calling import call
 from tests.harness.installation import Installation, wait_until
 
 Document = Callable[..., Any]
@@ -36,10 +37,10 @@ def test_a_run_is_waited_for_shown_listed_and_run_again(
     assert (result.returncode, run["state"], throughputs(run)) == (0, "succeeded", [973])
     assert "tailbook: throughput=973 ops/s" in result.stderr
     assert document("show", run["id"])["trials"] == run["trials"]
-    assert "973 ops/s" in tailbook.cli("show", run["id"]).stdout
+    assert "973 ops/s" in call(tailbook, "show", run["id"]).stdout
     listed = document("runs", "--experiment", name, "--label", "branch=a=b")["runs"]
     assert [each["id"] for each in listed] == [run["id"]]
-    assert "custom.throughput 973 ops/s" in tailbook.cli("runs", "--experiment", name).stdout
+    assert "custom.throughput 973 ops/s" in call(tailbook, "runs", "--experiment", name).stdout
     assert throughputs(document("rerun", run["id"], "--set", "rate=5", "--wait")) == [5]
 
     assert document("edit", run["id"], "--label", "branch=", "--label", "b=c")["labels"] == {"b": "c"}
@@ -56,7 +57,7 @@ def test_a_partial_sweep_exits_with_1_and_its_failed_cell_is_retried(
     )
 
     assert run["state"] == "partial"
-    assert "unlucky" in tailbook.cli("show", run["id"]).stdout
+    assert "unlucky" in call(tailbook, "show", run["id"]).stdout
     retried = document("retry", run["id"], "--wait", status=1)
     assert [trial["params"]["rate"] for trial in retried["trials"]] == [13]
 
@@ -77,7 +78,7 @@ def test_files_reach_the_host_and_artifacts_come_back(
     run = document("run", path, "--host", "local", "--file", f"given={tmp_path}/build", "--wait")
 
     assert run["files"]["given"] == hashlib.sha256(binary).hexdigest()
-    assert "from beside the spec\n" in tailbook.cli("logs", run["id"]).stdout
+    assert "from beside the spec\n" in call(tailbook, "logs", run["id"]).stdout
     (copy,) = (each for each in document("artifact", "list", run["id"]) if each["name"] == "copy.bin")
     document("artifact", "download", copy["id"], "--output", tmp_path / "copy")
     assert (tmp_path / "copy").read_bytes() == binary
@@ -91,7 +92,7 @@ def test_a_dry_run_submits_nothing(tailbook: Installation, document: Document, s
     arguments = ["run", path, "--host", "local", "--sweep", 'text=a,"b,c"', "--repeat", 3, "--dry-run"]
 
     assert document(*arguments)["matrix"] == {"text": ["a", "b,c"]}
-    assert "6 trials: 2 cells × 3 rounds" in tailbook.cli(*arguments).stdout
+    assert "6 trials: 2 cells × 3 rounds" in call(tailbook, *arguments).stdout
     assert name not in [experiment["name"] for experiment in document("experiment", "list")]
 
 
@@ -104,7 +105,7 @@ def test_output_is_live_and_a_run_is_cancelled(
             assert logs.stdout
             assert "started\n" in logs.stdout
             assert run["id"] in [entry["run"]["id"] for entry in document("queue")]
-            assert "working" in tailbook.cli("queue").stdout
+            assert "working" in call(tailbook, "queue").stdout
         finally:
             document("cancel", run["id"])
         assert "started" not in logs.stdout.read()
@@ -130,8 +131,8 @@ def test_a_wait_outlasts_a_restart_of_the_api(tailbook: Installation, spec: Spec
 def test_what_users_and_hosts_wrote_stays_text(tailbook: Installation, spec: Spec, name: str) -> None:
     path = spec(r"measure: [{run: 'printf ''\033]0;title\007[bold]x[/oops] :smile:'''}]")
     label = "note=[red]y[/oops]\x1b[2J"
-    waited = tailbook.cli("run", path, "--host", "local", "--label", label, "--wait")
-    listed = tailbook.cli("runs", "--experiment", name)
+    waited = call(tailbook, "run", path, "--host", "local", "--label", label, "--wait")
+    listed = call(tailbook, "runs", "--experiment", name)
 
     assert r"\x1b]0;title\x07[bold]x[/oops] :smile:" in waited.stderr
     for printed in (waited.stdout, listed.stdout):
@@ -155,7 +156,7 @@ def test_what_users_and_hosts_wrote_stays_text(tailbook: Installation, spec: Spe
     ],
 )
 def test_bad_input_exits_with_2(tailbook: Installation, arguments: list[str], named: str) -> None:
-    result = tailbook.cli("run", *arguments)
+    result = call(tailbook, "run", *arguments)
     assert (result.returncode, result.stdout) == (2, "")
     assert named in result.stderr
     assert "Traceback" not in result.stderr

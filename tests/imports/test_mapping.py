@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.cli.calling import call
 from tests.harness.runs import fetch, ok, succeed, unique
 from tests.imports.importing import codes, compare, details, of_kind, paste, remap, send, values
 
@@ -41,9 +42,9 @@ def test_corrections_survive_parsing_again(tailbook):
         ["--block", 1, "--unit", "wait=us", "--name", "wait=latency{layer=disk}"],
         ["--block", 3, "--drop"],
     ):
-        assert tailbook.cli("correct", run["id"], *options).returncode == 0
+        assert call(tailbook, "correct", run["id"], *options).returncode == 0
 
-    again = json.loads(tailbook.cli("reparse", run["id"], "--json").stdout)
+    again = json.loads(call(tailbook, "reparse", run["id"], "--json").stdout)
     (histogram,) = of_kind(again, "histogram")
     assert (histogram["metric"], histogram["unit"], histogram["better"]) == (
         "bpftrace.latency{layer=disk}",
@@ -53,7 +54,7 @@ def test_corrections_survive_parsing_again(tailbook):
     assert histogram["buckets"][0] == pytest.approx([64e-6, 128e-6, 30])
     assert values(again, "iops") == [1000]
     assert again["trials"][0]["id"] == run["trials"][0]["id"]
-    assert "dropped" in tailbook.cli("blocks", run["id"]).stdout
+    assert "dropped" in call(tailbook, "blocks", run["id"]).stdout
 
 
 def test_a_trial_keeps_its_id_when_the_one_before_it_is_dropped(tailbook):
@@ -162,13 +163,13 @@ def test_prose_is_kept_and_the_reply_says_so(tailbook):
     result = tailbook.cli("import", "-", "--experiment", "diary", "--json", stdin="Dear diary\n")
     run = json.loads(result.stdout)
     assert (result.returncode, run["state"], codes(run)) == (2, "failed", ["nothing-found"])
-    (artifact,) = json.loads(tailbook.cli("artifact", "list", run["id"], "--json").stdout)
+    (artifact,) = json.loads(call(tailbook, "artifact", "list", run["id"], "--json").stdout)
     assert tailbook.api.get(f"/artifacts/{artifact['id']}").text == "Dear diary\n"
 
 
 def test_each_folders_report_and_logs_are_one_trial(tailbook):
     folders = [FIXTURES / "pgbench-18-plain", FIXTURES / "pgbench-18-rate"]
-    result = tailbook.cli("import", *folders, "--experiment", "logs", "--trial-per-folder", "--json")
+    result = call(tailbook, "import", *folders, "--experiment", "logs", "--trial-per-folder", "--json")
     run = json.loads(result.stdout)
     assert len(run["trials"]) == len(values(run, "throughput")) == len(values(run, "latency", "p99")) == 2
     assert not any("block" in m["labels"] for m in of_kind(run, "scalar"))

@@ -2,13 +2,14 @@ import json
 
 import pytest
 
+from tests.cli.calling import call
 from tests.harness.runs import ok, unique
 from tests.imports.importing import codes, compare, details, investigation, of_kind, remap, values
 
 
 def imported(tailbook, number, *options):
-    result = tailbook.cli(
-        "import", investigation(number), "--experiment", unique("notes"), "--json", *options
+    result = call(
+        tailbook, "import", investigation(number), "--experiment", unique("notes"), "--json", *options
     )
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
