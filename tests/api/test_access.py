@@ -8,8 +8,8 @@ from sqlalchemy import update
 from tailbook.auth import attempts
 from tailbook.auth.models import PasswordReset, SignInAttempt, Token
 from tailbook.core.database import now, transaction
+from tests.cli.calling import call
 from tests.harness.dump import everything_stored, holds
-from tests.harness.installation import Installation
 from tests.harness.people import PASSWORD, anonymous, signed_in, token_of
 from tests.harness.runs import ok, spec_text, unique
 
@@ -152,7 +152,7 @@ def test_a_reset_link_works_once_and_signs_other_browsers_out(tailbook):
 
 def test_a_reset_link_ends_with_its_day_and_with_a_change_of_role(tailbook):
     with signed_in(tailbook, "viewer") as browser:
-        printed = tailbook.cli("user", "reset", browser.user["email"]).stdout
+        printed = call(tailbook, "user", "reset", browser.user["email"]).stdout
         link = {"secret": printed.strip().partition("#")[2]}
         ok(browser.post("/reset/look-up", json=link))
         with transaction() as db:
@@ -202,19 +202,3 @@ def test_only_admins_may_run_on_the_server_itself(tailbook):
     with signed_in(tailbook, "member") as browser:
         request = {"spec": spec_text("measure: [{run: id}]"), "hosts": {"": "local"}}
         assert browser.post("/runs", json=request).json()["message"] == "Only admins may run on local."
-
-
-def test_the_first_admins_link_works_once_and_the_last_admin_stays():
-    with Installation() as fresh, anonymous(fresh) as browser:
-        join = {
-            "secret": fresh.first_admin_link.partition("#")[2],
-            "name": "Admin",
-            "email": "admin@example.com",
-        }
-        short = browser.post("/join", json=join | {"password": "short"})
-        assert short.json()["problems"][0]["field"] == "password"
-        admin = ok(browser.post("/join", json=join | {"password": PASSWORD}))["user"]
-        assert admin["role"] == "admin"
-        again = browser.post("/join", json=join | {"password": PASSWORD, "email": "other@example.com"})
-        assert again.status_code == 404
-        assert fresh.api.patch(f"/users/{admin['id']}", json={"role": "member"}).status_code == 409

@@ -21,6 +21,7 @@ _FLAGS = [
 _REPORT_VIOLATIONS = """
     addEventListener("securitypolicyviolation", (event) => console.error(`CSP refused ${event.blockedURI}`))
 """
+_NEXT_FRAME = "() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))"
 # Chromium logs every refusal by the API as an error, though the pages expect these and show them.
 _REFUSAL = re.compile(r"Failed to load resource: .* status of (401|403|404|409|422)")
 
@@ -50,7 +51,9 @@ def watched_page(browser, url):
             faults.append(f"A request went to {request.url}")
 
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-    with browser.new_context(base_url=url, viewport={"width": 1024, "height": 768}) as context:
+    size = {"width": 1024, "height": 768}
+    # Without a GPU, a spinner costs more than the run that it waits for.
+    with browser.new_context(base_url=url, viewport=size, reduced_motion="reduce") as context:
         context.set_default_timeout(PATIENCE_SECONDS * 1000)
         context.add_init_script(_REPORT_VIOLATIONS)
         context.on("console", on_console)
@@ -82,6 +85,8 @@ def field(scope, label):
 
 
 def fill(scope, values):
+    # A dialog moves the focus just after it is first drawn, and text goes wherever the focus is.
+    field(scope, next(iter(values))).evaluate(_NEXT_FRAME)
     for label, value in values.items():
         field(scope, label).fill(str(value))
 

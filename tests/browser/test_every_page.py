@@ -8,11 +8,11 @@ import pytest
 from tests.analysis.readings import traced
 from tests.browser.auditing import FRONTEND, Auditor
 from tests.browser.driving import watched_page
-from tests.harness.installation import wait_until
 from tests.harness.layers import PROFILE, WAITS, traced_trial
 from tests.harness.people import signed_in
 from tests.harness.runs import jobs, ok, run, unique
 from tests.harness.seeding import SeededTrial, histogram, new_name, scalar, seed_run, series, trial
+from tests.harness.trends import change_points
 
 # By route. What stands in braces is made by the fixture `names`.
 SIGNED_IN = {
@@ -91,10 +91,7 @@ def names(tailbook):
     report = post("/reports", title="Slower", text=f"## Why\n\n```pin\nshow: charts\nselect: {sweep}\n```\n")
     with signed_in(tailbook, "viewer") as viewer:
         reset = secret(post(f"/users/{viewer.user['id']}/reset"))
-    changes = wait_until(
-        lambda: ok(tailbook.api.get("/change-points", params={"experiment": trend}))["change_points"],
-        "a step",
-    )
+    (change,) = change_points(tailbook, trend)
     name = unique("shown")
     post("/invitations", email=f"{name}@{'wide.' * 30}example.com", role="viewer")
     request = {"experiment": "fio", "hosts": {"": "local"}}
@@ -104,7 +101,7 @@ def names(tailbook):
     post("/notifications/channels", name=name, destination=mail, topics=["failure"], experiments=[trend])
     yield {
         "trend": trend,
-        "change": changes[0]["id"],
+        "change": change["id"],
         "schedule": name,
         "sweep": sweep,
         "traced": seed_run(traced_trial(traced(), PROFILE, WAITS)),

@@ -7,7 +7,7 @@ from tailbook.analysis.sentence import format_change
 from tailbook.measure.units import format_value
 from tests.browser.driving import expect_end, field, fill, follow, plotted, press, start_run, watched_page
 from tests.harness.installation import Installation
-from tests.harness.people import PASSWORD
+from tests.harness.people import PASSWORD, anonymous
 from tests.harness.runs import fetch, ok
 
 ACCOUNT = {"Email": "admin@example.com", "Password": PASSWORD}
@@ -17,6 +17,7 @@ LATENCY_CHARTS = ["Latency over time", "Latency histogram", "Latency by percenti
 def test_a_new_admin_runs_fio_and_pgbench_and_compares(browser):
     with Installation() as tailbook, watched_page(browser, tailbook.url) as page:
         create_admin_and_sign_in_again(page, tailbook.first_admin_link)
+        check_the_link_is_used_up_and_the_last_admin_stays(page, tailbook)
 
         small, large = (
             run_to_its_end(page, "fio", {"Block size": size, "File size": "8m", "Time (s)": 3})
@@ -46,6 +47,13 @@ def test_a_new_admin_runs_fio_and_pgbench_and_compares(browser):
 
 def create_admin_and_sign_in_again(page, link):
     page.goto(link)
+    short = {
+        "secret": link.partition("#")[2],
+        "name": "Admin",
+        "email": ACCOUNT["Email"],
+        "password": "short",
+    }
+    assert page.request.post("/api/v1/join", data=short).json()["problems"][0]["field"] == "password"
     fill(page, {"Name": "Admin", **ACCOUNT})
     press(page, "Create account")
     expect(page.get_by_text("No runs yet")).to_be_visible()
@@ -57,6 +65,17 @@ def create_admin_and_sign_in_again(page, link):
     expect(page.get_by_role("alert")).to_contain_text("password")
     fill(page, ACCOUNT)
     press(page, "Sign in")
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+
+
+def check_the_link_is_used_up_and_the_last_admin_stays(page, tailbook):
+    admin = page.request.get("/api/v1/session").json()["user"]
+    assert admin["role"] == "admin"
+    other = {"name": "Other", "email": "other@example.com", "password": PASSWORD}
+    with anonymous(tailbook) as stranger:
+        again = stranger.post("/join", json=other | {"secret": tailbook.first_admin_link.partition("#")[2]})
+    assert again.status_code == 404
+    assert tailbook.api.patch(f"/users/{admin['id']}", json={"role": "member"}).status_code == 409
 
 
 def run_to_its_end(page, experiment, values):

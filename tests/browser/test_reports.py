@@ -40,7 +40,7 @@ def expect_report(page):
 def test_a_chart_is_pinned_written_up_shared_and_exported(page, browser, tailbook, runs, tmp_path):
     page.goto(f"/runs/{runs[0]}")
     press(page, f"Pin {CHART}")
-    page.get_by_label("Title of the report").fill("Findings")
+    fill(page, {re.compile("Title of the report"): "Findings"})
     press(page, "Pin")
     follow(page, "Open the report")
     page.wait_for_url(re.compile(r"/reports/\d+$"))
