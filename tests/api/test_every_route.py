@@ -42,6 +42,8 @@ ADMIN_ONLY = {
 # A token needs `read` to read, `write` to change and `full` for an admin's route, unless it is named here.
 QUESTIONS = {"preview_run", "preview_report", "check_spec", "detectable_change", "write_pin"}
 IMPORTING = {"create_import", "import_file", "change_import", "parse_run", "upload_file"}
+# It keeps millions of objects, which the collector would walk again and again at its usual threshold.
+SCHEMATHESIS = "import gc; gc.set_threshold(100_000); import schemathesis.cli as cli; cli.schemathesis()"
 
 
 @dataclass(frozen=True)
@@ -234,7 +236,7 @@ def test_schemathesis_finds_no_server_error(filled, tmp_path):
     tailbook, thorough = filled.tailbook, os.environ.get("HYPOTHESIS_PROFILE") == "thorough"
     (tmp_path / "schemathesis.toml").write_text(schemathesis_settings(filled.values))
     command = [
-        *(sys.executable, "-m", "schemathesis.cli", "run", f"{filled.api.url}/api/v1/openapi.json"),
+        *(sys.executable, "-c", SCHEMATHESIS, "run", f"{filled.api.url}/api/v1/openapi.json"),
         *("--header", f"Authorization: Bearer {tailbook.token}", "--max-redirects=0"),
         *("--checks=not_a_server_error", "--continue-on-failure", "--no-shrink", "--warnings=off"),
         *("--suppress-health-check=all", "--request-timeout=180", "--generation-database=none"),

@@ -5,6 +5,7 @@ import pytest
 
 from tailbook.core.database import transaction
 from tailbook.results import storage
+from tests.harness.installation import wait_until
 from tests.harness.runs import fetch, succeed
 from tests.harness.seeding import SeededTrial, histogram, seed_run, series
 
@@ -16,9 +17,7 @@ def messages(run, code):
 
 
 def test_real_fio_on_a_cached_file_hardly_reads_the_disk_and_with_direct_io_it_does(tailbook):
-    run = succeed(
-        tailbook,
-        """
+    spec = """
         params: {direct: {type: integer}}
         matrix: {direct: [0, 1]}
         before_each: [{run: dd if=/dev/urandom of=data bs=1M count=8 conv=fsync}]
@@ -26,9 +25,14 @@ def test_real_fio_on_a_cached_file_hardly_reads_the_disk_and_with_direct_io_it_d
           - run: fio --name=r --filename=data --rw=randread --bs=256k --direct=$direct --invalidate=0
               --time_based --runtime=3 --output-format=json
             observe: [{use: iostat}]
-        """,
-    )
-    (finding,) = (finding for finding in run["findings"] if finding["code"] == "disk-hardly-read")
+    """
+
+    def found():
+        run = succeed(tailbook, spec)
+        return [(run, finding) for finding in run["findings"] if finding["code"] == "disk-hardly-read"]
+
+    # iostat counts what other tests read too, and then there is rightly no finding.
+    ((run, finding),) = wait_until(found, "a run during which nothing else read the disk")
     (evidence,) = finding["evidence"]
     assert [trial["params"] for trial in run["trials"] if trial["id"] == evidence["trial_id"]] == [
         {"direct": 0}

@@ -72,7 +72,8 @@ def test_real_fio_makes_one_system_call_for_each_io(tailbook):
     program = unique("fio")
     script = f"""
         ln -s "$(command -v fio)" {program}
-        ./{program} --name=r --thread --size=8m --rw=randread --direct=1 --time_based --runtime=2 --output-format=json
+        dd if=/dev/zero of=data bs=1M count=16 conv=fsync status=none  # or fio's own writes would count
+        ./{program} --name=r --thread --filename=data --rw=randread --direct=1 --loops=2 --output-format=json
     """
     observed = Observed(tailbook, script, [use("syscall-latency", process=program)])
     (stack,) = layers(tailbook, observed.run_id)["stacks"]

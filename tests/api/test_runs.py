@@ -30,10 +30,13 @@ FIO = {"experiment": "fio", "hosts": {"": "local"}}
     ],
 )
 def test_a_bad_request_is_refused_before_anything_runs(tailbook, change, field):
-    before = ok(tailbook.api.get("/runs"))
+    def newest():
+        return [run["id"] for run in ok(tailbook.api.get("/runs", params={"limit": 1}))["runs"]]
+
+    before = newest()
     reply = tailbook.api.post("/runs", json=FIO | change)
     assert (reply.status_code, reply.json()["problems"][0]["field"]) == (422, field)
-    assert ok(tailbook.api.get("/runs")) == before
+    assert newest() == before
 
 
 @pytest.mark.parametrize("text", ["\\u0000", "\\ud800"])
