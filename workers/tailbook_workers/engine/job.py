@@ -17,14 +17,16 @@ from tailbook_workers.engine.site import Site
 from tailbook_workers.engine.transfer import Source, Transfer
 from tailbook_workers.remote.status import STREAMS, Status
 
-# For each file: its size, whether it is older than the job, and its name.
+# When the job was claimed; then each file's size, time and name. Such times sort as text.
+# `test -nt` will not do, since BusyBox's sees only whole seconds.
 _LIST_FILES = """
+export TZ=UTC0
+printf '%s\\0' "$(stat -c %y -- "$claim" 2>/dev/null)"
 IFS=
 for pattern; do
   for file in $pattern; do
     [ -f "$file" ] || continue
-    [ "$claim" -nt "$file" ] && age=old || age=new
-    printf '%s %s %s\\0' "$(stat -Lc %s -- "$file")" $age "$file"
+    printf '%s|%s\\0' "$(stat -Lc '%s|%y' -- "$file" || echo '|')" "$file"
   done
 done
 """
@@ -197,16 +199,16 @@ class RemoteJob:
             f"set -- {shlex.join(self._part.collect)}{_LIST_FILES}"
         )
         reply = await self.site.call("tb_enter", self._sudo, self.prefix, script)
-        listed = [entry.decode(errors="replace").split(" ", 2) for entry in reply.data.split(b"\0")[:-1]]
+        claimed, *entries = reply.data.decode(errors="replace").split("\0")
+        listed = [entry.split("|", 2) for entry in entries[:-1]]
         if len(listed) > limits.FILES_PER_STEP:
             raise Failure(
                 f"collect matches {len(listed):,} files, more than the limit of {limits.FILES_PER_STEP:,}."
             )
         # An earlier step's file that still lies there must not be counted as this step's too.
-        earlier = self._collected_earlier() if any(age == "old" for _, age, _ in listed) else set()
-        return {
-            name: int(size) for size, age, name in listed if size and (age == "new" or name not in earlier)
-        }
+        old = {name for _, changed, name in listed if changed < claimed}
+        left_over = old and old & self._collected_earlier()
+        return {name: int(size) for size, _, name in listed if size and name not in left_over}
 
     def _collected_earlier(self) -> set[str]:
         row = self.row
