@@ -12,7 +12,6 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.special import bdtrc, stdtr
 
 from tailbook.analysis.noise import MAD_TO_SIGMA
 from tailbook.measure.kinds import Floats
@@ -161,6 +160,8 @@ def _p_levels(sides: tuple[Floats, Floats], around: Floats, levels: int) -> floa
     )
     resemblance = min(max(resemblance, 0), 0.9)
     uncertainty *= (1 + resemblance) / (1 - resemblance)
+    from scipy.special import stdtr  # slow to load, and only a history with a step needs it
+
     return 2 * float(stdtr(freedom, -abs(means[1] - means[0]) / math.sqrt(uncertainty)))
 
 
@@ -173,4 +174,6 @@ def _p_streak(sides: tuple[Floats, Floats], around: Floats) -> float:
     far = max(0.6 * abs(gap), 2 * _spread(around))
     rate = float(np.mean(around * np.sign(gap) >= far))
     strays = int(np.sum((short - level) * np.sign(gap) > abs(gap) / 2))
+    from scipy.special import bdtrc  # slow to load
+
     return float(bdtrc(strays - 1, len(short), rate))
