@@ -17,7 +17,8 @@ from tailbook.results.trends import waking
 from tailbook.runs import fetches, leases, lifecycle
 from tailbook.upkeep import presence, retention
 
-_TICK_SECONDS = 1
+# Most of an idle server's CPU goes here, on a machine that may be measured. New work wakes its worker itself.
+_TICK_SECONDS = 2
 
 log = logging.getLogger(__name__)
 

@@ -23,7 +23,7 @@ KEPT = timedelta(days=30)
 # Longer than an attempt takes. After it, the worker is taken to have died.
 _CLAIM = timedelta(minutes=3)
 _LONGEST_REST_SECONDS = 3600
-_RUNS_A_TICK = 200
+_RUNS_A_TICK = 400
 
 
 @dataclass(frozen=True)

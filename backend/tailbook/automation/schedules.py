@@ -20,7 +20,7 @@ from tailbook.spec.problems import Invalid
 
 LABEL = "schedule"
 SCHEDULES = 500
-_FIRINGS_A_TICK = 20
+_FIRINGS_A_TICK = 40
 
 log = logging.getLogger(__name__)
 
