@@ -4,7 +4,6 @@ import json
 import re
 import stat
 
-import httpx
 import psutil
 import pytest
 from dotenv import dotenv_values
@@ -14,6 +13,8 @@ from tailbook.core.settings import Settings
 from tailbook.embedded.tools import POSTGRES_MAJOR
 from tests.harness.compose import CHECKOUT, Deployment, compose_config, write_secrets
 from tests.harness.hosts import Machine
+from tests.harness.installation import wait_until
+from tests.harness.people import anonymous
 from tests.harness.runs import ok, scalars, succeed
 
 SECRETS = {"POSTGRES_PASSWORD", "REDIS_PASSWORD", "TAILBOOK_SECRET_KEY"}
@@ -82,6 +83,11 @@ def test_only_the_api_is_published_and_nothing_runs_as_root(deployed):
     assert [volume["target"] for volume in services["postgres"]["volumes"]] == ["/var/lib/postgresql"]
 
 
+@pytest.mark.parametrize("name", ["api", "run-worker", "parse-worker", "scheduler"])
+def test_a_service_that_works_passes_its_health_check(deployed, name):
+    assert deployed.is_healthy(name)
+
+
 def test_a_run_finishes(deployed):
     with Machine(deployed) as machine:
         machine.add()
@@ -92,15 +98,24 @@ def test_a_run_finishes(deployed):
 
 
 def test_requests_are_counted_over_both_api_processes(deployed):
+    def answered():
+        lines = [json.loads(line) for line in deployed.log("api").split("\n")[:-1]]
+        return [line["process"] for line in lines if line.get("path") == "/api/v1/hosts/x"]
+
     both = [child for child in psutil.Process(deployed.processes["api"][0].pid).children() if listens(child)]
     assert len(both) == 2
     for resting in both:
         resting.suspend()
         try:
-            for _ in range(3):
-                httpx.get(f"{deployed.url}/api/v1/hosts/x", headers=deployed.api.headers, trust_env=False)
+            # A client of its own, since a connection that is kept open belongs to one process.
+            with anonymous(deployed) as client:
+                for _ in range(3):
+                    client.get("/hosts/x", headers=deployed.api.headers)
         finally:
             resting.resume()
+    # A request is counted after its reply is sent, and then logged.
+    wait_until(lambda: len(answered()) >= 6, "the log")
+    assert set(answered()) == {process.pid for process in both}
     labels = {"method": "GET", "route": "/hosts/{name}", "status": "404"}
     counts = [
         sample.value
@@ -109,9 +124,6 @@ def test_requests_are_counted_over_both_api_processes(deployed):
         if sample.name.endswith("_count") and sample.labels == labels
     ]
     assert counts == [6]
-    lines = [json.loads(line) for line in deployed.log("api").splitlines()]
-    answered = {line["process"] for line in lines if line.get("path") == "/api/v1/hosts/x"}
-    assert answered == {process.pid for process in both}
 
 
 def listens(process):

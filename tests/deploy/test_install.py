@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -24,11 +25,14 @@ def run(*command, cwd):
     return done.stdout
 
 
-@pytest.fixture(scope="module")
-def environment(tmp_path_factory):
-    """One for both ways, so that the libraries are installed and compiled once."""
+@pytest.fixture
+def environment(tmp_path_factory, monkeypatch):
+    """A folder with a new virtual environment, whose `tailbook` an `Installation` starts."""
     folder = tmp_path_factory.mktemp("install")
     run(UV, "venv", "--python", sys.executable, cwd=folder)
+    monkeypatch.setattr(installation, "TAILBOOK", folder / ".venv/bin/tailbook")
+    for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
+        monkeypatch.delenv(name, raising=False)
     yield folder
     shutil.rmtree(folder)
 
@@ -48,24 +52,41 @@ def clone(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("source", ["git", "wheel"])
-def test_the_demo_finishes_and_is_charted(source, clone, environment, monkeypatch):
-    locked = clone / "requirements/run.txt"
-    if source == "wheel":
-        run(UV, "--system-certs", "build", "--wheel", cwd=clone)
-    wanted = next(clone.glob("dist/*.whl")) if source == "wheel" else f"git+{clone.as_uri()}"
-    install = [UV, "--system-certs", "pip", "install", "--python=.venv", "--reinstall-package=tailbook"]
-    run(*install, "--constraint", locked, wanted, cwd=environment)
-    shutil.rmtree(clone)
+def borrow_bytecode(environment):
+    """Spares compiling the libraries again. Python uses such a file only if it fits its source."""
+    own = Path(sysconfig.get_path("purelib"))
+    (libraries,) = environment.glob(".venv/lib/*/site-packages")
+    for package in {source.parent for source in libraries.rglob("*.py")}:
+        if (compiled := own / package.relative_to(libraries) / "__pycache__").is_dir():
+            shutil.copytree(
+                compiled, package / "__pycache__", copy_function=shutil.copyfile, dirs_exist_ok=True
+            )
 
-    monkeypatch.setattr(installation, "TAILBOOK", environment / ".venv/bin/tailbook")
-    for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
-        monkeypatch.delenv(name, raising=False)
+
+def assert_the_demo_finishes_and_is_charted(browser):
     with Installation(args=["--demo"]) as tailbook:
         runs = [finish(tailbook, run_id) for run_id in re.findall(r"\brun (\d+)", tailbook.output)]
         assert [(one["state"], one["error"]) for one in runs] == [("succeeded", None)] * 2
         assert ok(tailbook.api.get("/status"))["faults"] == []
-        with chromium() as browser, watched_page(browser, tailbook.url) as page:
+        with watched_page(browser, tailbook.url) as page:
             join(page.context, tailbook, "viewer")
             page.goto(f"/runs/{runs[0]['id']}")
             expect(page.locator("path.js-line").first).to_be_attached()
+
+
+def test_the_demo_works_when_installed_from_git_and_from_a_wheel(clone, environment):
+    install = [UV, "--system-certs", "pip", "install", "--python=.venv"]
+    run(*install, "--constraint", clone / "requirements/run.txt", f"git+{clone.as_uri()}", cwd=environment)
+    # To install a commit, uv builds its wheel, which is the slow part, and keeps that.
+    commit = run("git", "rev-parse", "HEAD", cwd=clone)
+    cache = Path(run(UV, "--color=never", "cache", "dir", cwd=environment).strip())
+    (built,) = cache.glob(f"sdists-*/git/*/{commit[:16]}/tailbook-*.whl")
+    wheel = shutil.copy(built, environment)
+    shutil.rmtree(clone)
+    borrow_bytecode(environment)
+
+    with chromium() as browser:
+        assert_the_demo_finishes_and_is_charted(browser)
+        run(UV, "pip", "uninstall", "--python=.venv", "tailbook", cwd=environment)
+        run(*install, wheel, cwd=environment)
+        assert_the_demo_finishes_and_is_charted(browser)

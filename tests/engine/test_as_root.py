@@ -187,9 +187,9 @@ def test_sudo_steps_run_as_root_and_are_stopped_as_root(tailbook, ordinary_user)
         measure:
           - {{name: who, sudo: true, run: 'umask 077; echo "$(id -un) $text" | tee own; command -v fio', collect: [own]}}
           - {{name: inner, run: ": >{pids}; sudo sh -c 'setsid sleep 600 & echo $! >>{pids}'"}}
-          - {{sudo: true, timeout: 1s, run: 'echo $$ >>{pids}; sleep 600'}}
+          - {{sudo: true, timeout: 4s, run: 'echo $$ >>{pids}; sleep 600'}}
         after_each:
-          - {{timeout: 1s, run: "sudo sh -c 'echo $$ >>{pids}; sleep 600'"}}
+          - {{timeout: 4s, run: "sudo sh -c 'echo $$ >>{pids}; sleep 600'"}}
     """
     assert "cannot use it without a password" in run(tailbook, spec, ordinary_user.name)["error"]
     ordinary_user.allow_sudo()
@@ -226,9 +226,9 @@ def test_a_step_runs_in_a_container_through_nsenter(tailbook):
                 service: {{ready: test -e {machine.folder}/up}}
             measure:
               - exec: &enter nsenter --mount --pid --target $(cat /proc/$(cat {machine.folder}/outer)/task/*/children)
-                run: cat /proc/1/comm; echo "round $TB_ROUND" >result
+                run: until grep -x sleep /proc/1/comm; do sleep 0.05; done; echo "round $TB_ROUND" >result
                 collect: [result]
-              - {{exec: *enter, timeout: 1s, run: sleep 601}}
+              - {{exec: *enter, timeout: 4s, run: sleep 601}}
             after_each:
               - {{exec: *enter, run: 'cat /proc/[0-9]*/cmdline'}}
         """

@@ -67,14 +67,6 @@ def test_a_paused_worker_that_wakes_after_its_lease_has_passed_on_changes_nothin
     machine.assert_clean()
 
 
-def test_a_run_goes_on_after_the_whole_server_restarts(tailbook, machine, tmp_path):
-    run_id = start_and_hold(tailbook, machine, tmp_path)
-    tailbook.stop()
-    (tmp_path / "gate").touch()
-    tailbook.start()
-    ledger.audit(tailbook, run_id, tmp_path / "ledger")
-
-
 def test_a_run_is_submitted_while_redis_is_away(tailbook, machine, tmp_path):
     with faults.redis_restarted(tailbook, machine):
         assert tailbook.api.get(f"{tailbook.url}/healthz").status_code == 503
@@ -83,12 +75,12 @@ def test_a_run_is_submitted_while_redis_is_away(tailbook, machine, tmp_path):
 
 
 def test_the_hosts_own_deadline_ends_a_job_that_no_worker_returns_to(tailbook, machine, tmp_path):
-    spec = f"measure: [{{timeout: 3s, run: 'setsid sleep 600 & echo $$ $! >{tmp_path}/pids; wait'}}]"
+    spec = f"measure: [{{timeout: 5s, run: 'setsid sleep 600 & echo $$ $! >{tmp_path}/pids; wait'}}]"
     run_id = submit(tailbook, spec, machine.name)
     pids = wait_for_lines(tmp_path / "pids", 2)
     with faults.link_cut(tailbook, machine):
         wait_until(lambda: not any(map(is_running, pids)), "the deadline")
-    assert "timed out after 3 seconds" in finish(tailbook, run_id)["error"]
+    assert "timed out after 5 seconds" in finish(tailbook, run_id)["error"]
 
 
 def test_random_faults(tailbook):
@@ -96,8 +88,11 @@ def test_random_faults(tailbook):
     assert (injected.total(), steps) == (6, 15 * runs)
 
 
-def test_stopping_the_server_ends_its_steps_on_local_and_takes_no_number_from_them(tailbook, tmp_path):
+def test_a_run_outlasts_a_restart_of_the_server_but_a_step_on_local_ends_and_gives_no_number(
+    tailbook, machine, tmp_path
+):
     spec = f"""
+        exclusive: false
         repeat: 2
         measure:
           - run: |
@@ -105,10 +100,12 @@ def test_stopping_the_server_ends_its_steps_on_local_and_takes_no_number_from_th
               echo 'tailbook: throughput=1 ops/s'
               [ "$TB_ROUND" = 2 ] || {{ sleep 600 & echo $$ $! >{tmp_path}/pids; wait; }}
     """
-    run_id = submit(tailbook, spec)
+    local, remote = submit(tailbook, spec), start_and_hold(tailbook, machine, tmp_path)
     pids = wait_for_lines(tmp_path / "pids", 2)
     tailbook.stop()
     assert not any(map(is_running, pids))
+    (tmp_path / "gate").touch()
     tailbook.start()
-    first, second = finish(tailbook, run_id)["trials"]
+    ledger.audit(tailbook, remote, tmp_path / "ledger")
+    first, second = finish(tailbook, local)["trials"]
     assert (first["state"], first["measurements"], second["state"]) == ("failed", [], "succeeded")

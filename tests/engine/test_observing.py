@@ -52,9 +52,10 @@ def test_a_collector_stops_with_a_step_that_fails(tailbook):
 
 @pytest.mark.parametrize(("value", "fires"), [(5, False), (50, True)])
 def test_a_trigger_starts_its_collector_once_the_watched_value_passes(tailbook, value, fires):
+    until_it_prints = 'until grep -q . "$TB_RUN_DIR"/../control/*-collector-*.stdout; do sleep 0.1; done'
     spec = f"""
         measure:
-          - run: echo {value} >depth; sleep 2
+          - run: echo {value} >depth; {until_it_prints if fires else "sleep 2"}
             observe: [{{use: iostat, trigger: {{watch: cat depth 2>/dev/null, above: 10, every: 50ms}}}}]
     """
     (watching,) = jobs(tailbook, succeed(tailbook, spec)["id"], "iostat")

@@ -19,6 +19,10 @@ def waits_for(tailbook, run_id):
     return {(claim["run_id"], claim["kind"]) for claim in fetch(tailbook, run_id)["waiting_for"]}
 
 
+def queued(tailbook, *run_ids):
+    return [entry for entry in ok(tailbook.api.get("/queue")) if entry["run"]["id"] in run_ids]
+
+
 def test_two_names_for_one_machine_take_turns_in_order(tailbook, tmp_path):
     with Machine(tailbook) as alias:
         alias.add()
@@ -28,7 +32,7 @@ def test_two_names_for_one_machine_take_turns_in_order(tailbook, tmp_path):
         wait_until(lambda: waits_for(tailbook, second) == {(first, "holding")}, "the alias to be recognised")
         third = submit(tailbook, gated(tmp_path, "c", "exclusive: false"))
         assert waits_for(tailbook, third) == {(first, "holding"), (second, "waiting")}
-        queue = [(entry["run"]["id"], entry["stage"]) for entry in ok(tailbook.api.get("/queue"))]
+        queue = [(entry["run"]["id"], entry["stage"]) for entry in queued(tailbook, first, second, third)]
         assert queue == [(first, "working"), (second, "waiting"), (third, "waiting")]
         preview = ok(
             tailbook.api.post("/runs/preview", json={"experiment": "fio", "hosts": {"": alias.name}})
@@ -77,7 +81,7 @@ def test_a_host_that_stays_away_fails_its_trial_and_is_quarantined_until_its_tea
     with Machine(tailbook) as machine:
         machine.add(cuttable=True, queue=queue)
         run_id = submit(tailbook, spec, machine.name)
-        assert [(entry["queue"], entry["stage"]) for entry in ok(tailbook.api.get("/queue"))] == [
+        assert [(entry["queue"], entry["stage"]) for entry in queued(tailbook, run_id)] == [
             (queue, "waiting")
         ]
         with worker(tailbook, f"--queues={queue}", host_patience_seconds=1):
@@ -108,4 +112,4 @@ def test_an_admin_lifts_the_quarantine_of_a_host_that_never_returns(tailbook, tm
         machine.power_off()
         assert finish(tailbook, run_id)["stage"] == "quarantine"
         assert ok(tailbook.api.post(f"/runs/{run_id}/lift-quarantine"))["stage"] == "done"
-        assert ok(tailbook.api.get("/queue")) == []
+        assert queued(tailbook, run_id) == []

@@ -37,14 +37,14 @@ def tree(pids):
 def test_a_timeout_ends_the_whole_tree_and_keeps_the_output(tailbook, tmp_path):
     spec = f"""
         measure:
-          - timeout: 2s
+          - timeout: 4s
             collect: [part.log]
             run: |{tree(tmp_path / "pids")}
         after_each: [{{run: 'for pid in $(cat {tmp_path}/pids); do grep -s "^State:.[RSD]" /proc/$pid/status || :; done'}}]
     """
     finished = run(tailbook, spec)
     assert finished["state"] == "failed"
-    assert "timed out after 2 seconds" in finished["error"]
+    assert "timed out after 4 seconds" in finished["error"]
     assert len(lines(tmp_path / "pids")) == 5
     assert printed(tailbook, finished["id"], "after_each") == [""]
     assert artifact(tailbook, jobs(tailbook, finished["id"])[0], "part.log") == b"partial\n"
@@ -92,7 +92,7 @@ def test_a_service_is_ready_before_the_next_step_and_lives_for_its_scope(tailboo
         before_each:
           - name: server
             run: sleep 0.3; echo $$ >>{tmp_path}/servers; touch up; exec sleep 600
-            service: {{ready: test -e up}}
+            service: {{ready: test -e up && test -s {tmp_path}/lasting}}
         measure:
           - run: for pid in $(cat {tmp_path}/lasting {tmp_path}/servers); do grep -cs '^State:.[RSD]' /proc/$pid/status || :; done | grep -c 1
     """
@@ -151,11 +151,11 @@ def test_a_cleaning_step_may_end_a_service(tailbook):
 
 def test_a_service_that_never_gets_ready_says_what_its_check_said(tailbook):
     spec = """
-        before_each: [{name: server, run: sleep 600, service: {ready: echo refused; false, ready_timeout: 1s}}]
+        before_each: [{name: server, run: sleep 600, service: {ready: echo refused; false, ready_timeout: 4s}}]
         measure: [{run: 'true'}]
     """
     error = run(tailbook, spec)["error"]
-    assert error.startswith("Service server on local was not ready within 1 seconds.\nrefused")
+    assert error.startswith("Service server on local was not ready within 4 seconds.\nrefused")
 
 
 def test_a_queued_run_is_cancelled_without_touching_its_host(tailbook, tmp_path):

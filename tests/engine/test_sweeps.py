@@ -158,9 +158,8 @@ def test_a_secret_reaches_its_step_and_nothing_else(tailbook, tmp_path):
         run_id = submit(tailbook, spec, machine.name, params={"password": name})
         wait_for_lines(tmp_path / "waiting")
         ok(tailbook.api.put(f"/secrets/{name}", json={"value": "changed meanwhile"}))
-        assert not [
-            process for process in machine.processes() if "hunter2" in " ".join(process.info["cmdline"])
-        ]
+        # One that has just ended has no command line.
+        assert "hunter2" not in str([process.info["cmdline"] for process in machine.processes()])
         assert not [
             file for file in machine.work.rglob("*") if file.is_file() and value.encode() in file.read_bytes()
         ]

@@ -5,6 +5,7 @@ Only addresses and paths are changed, to ports on loopback and a scratch folder.
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -12,12 +13,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-import httpx
-
 from tailbook.embedded.postgres import ACCOUNT
 from tailbook.embedded.system import is_root, system_account
 from tailbook.embedded.tools import cache_folder, ensure, server_tools
-from tests.harness.installation import PATIENCE_SECONDS, free_port, wait_until
+from tests.harness.installation import PATIENCE_SECONDS, api_client, free_port, health_status, wait_until
 from tests.harness.people import PASSWORD
 from tests.harness.runs import ok
 
@@ -43,14 +42,14 @@ def compose_config(folder):
 class Deployment:
     """Has `api`, `url` and `tools` as an `Installation` does. `scale` is as for `docker compose up`."""
 
-    def __init__(self, scale=None):
+    def __init__(self, scale=None, dotenv=""):
         self.scratch = Path(tempfile.mkdtemp(prefix="tailbook-test-"))
         self.tools = server_tools(print)
         self.processes = {}
         self._scale = scale or {}
         self._ports = {inner: str(free_port()) for inner in ("5432", "6379", "8420")}
         self.url = f"http://127.0.0.1:{self._ports['8420']}"
-        shutil.copy(CHECKOUT / ".env.example", self.scratch / ".env")
+        (self.scratch / ".env").write_text((CHECKOUT / ".env.example").read_text() + dotenv)
         write_secrets(self.scratch)
         config = compose_config(self.scratch)
         assert config.returncode == 0, config.stderr
@@ -60,9 +59,10 @@ class Deployment:
         try:
             for name in self.services:
                 self._start(name)
-            for name in self.services:
-                self._wait_for(name)
-            self.api = self._sign_up()
+            self.api = api_client(self.url)
+            self._wait_until(lambda: health_status(self.api), "the API")
+            self.api.headers["Authorization"] = f"Bearer {self._token()}"
+            self._wait_until(lambda: not ok(self.api.get("/status"))["faults"], "the workers")
         except BaseException:
             self.__exit__()
             raise
@@ -116,16 +116,18 @@ class Deployment:
             ]
 
     def _wait_for(self, name):
-        first = self.processes[name][0]
-        if "healthcheck" not in self.services[name]:
-            assert first.wait(PATIENCE_SECONDS) == 0, self.log(name)
-            return
-        # A check takes a second of CPU, so none is made while the service is still being imported.
-        wait_until(
-            lambda: first.poll() is not None or (self.log(name) and self.is_healthy(name)),
-            f"{name} to be healthy",
-        )
-        assert first.poll() is None, self.log(name)
+        if "healthcheck" in self.services[name]:
+            self._wait_until(lambda: self.is_healthy(name), f"{name} to be healthy")
+        else:
+            assert self.processes[name][0].wait(PATIENCE_SECONDS) == 0, self.log(name)
+
+    def _wait_until(self, probe, what):
+        def unless_one_died():
+            for name, processes in self.processes.items():
+                assert not any(process.poll() for process in processes), self.log(name)
+            return probe()
+
+        wait_until(unless_one_died, what)
 
     def _local(self, texts):
         moved = {
@@ -135,9 +137,10 @@ class Deployment:
             "/opt/tailbook/cache": str(cache_folder()),
             "/home/tailbook": str(self.scratch / "home"),
         }
-        places = {f"{sign}{inner}": f"{sign}{outer}" for inner, outer in self._ports.items() for sign in ":="}
-        local = [self._ports.get(text, text) for text in texts]
-        for old, new in (moved | places).items():
+        # A whole word, since a password may begin with the same digits.
+        port = re.compile(rf"(?<![^:=])({'|'.join(self._ports)})\b")
+        local = [port.sub(lambda inner: self._ports[inner[0]], text) for text in texts]
+        for old, new in moved.items():
             local = [text.replace(old, new) for text in local]
         return local
 
@@ -178,13 +181,11 @@ class Deployment:
         )
         assert single.returncode == 0, single.stderr
 
-    def _sign_up(self):
+    def _token(self):
         link = self.run("api", "tailbook", "service", "first-admin").stdout.strip()
         assert link.startswith(f"{self.url}/join#"), link
         account = {"email": "admin@example.com", "name": "Admin", "password": PASSWORD}
-        client = {"base_url": f"{self.url}/api/v1", "timeout": PATIENCE_SECONDS, "trust_env": False}
-        with httpx.Client(**client) as browser:
+        with api_client(self.url) as browser:
             joined = ok(browser.post("/join", json=account | {"secret": link.partition("#")[2]}))
             browser.headers["X-CSRF-Token"] = joined["csrf_token"]
-            token = ok(browser.post("/tokens", json={"name": "tests"}))["token"]
-        return httpx.Client(**client, headers={"Authorization": f"Bearer {token}"})
+            return ok(browser.post("/tokens", json={"name": "tests"}))["token"]

@@ -35,7 +35,7 @@ def refusals(api, host):
         return post("/runs", spec=spec_text(spec), hosts={"": host}, **request)
 
     def failed_import(content):
-        query = {"experiment": unique("excess"), "name": "packed"}
+        query = {"experiment": unique("excess"), "name": "packed", "wait": 600}
         return api.post("/imports/file", content=content, params=query).json()["error"]
 
     def announce(path, size):

@@ -3,13 +3,13 @@
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
 
-from tests.harness.installation import clean_environment, free_port, wait_until
+from tests.harness.installation import api_client, clean_environment, free_port, health_status, wait_until
 
 STOPPED = "The fence stopped"
 
@@ -30,8 +30,8 @@ def extra_api(tailbook, *, fenced=False, **settings):
 
     def answers():
         assert process.poll() is None, api.log.read_text()
-        with suppress(httpx.TransportError):
-            return httpx.get(f"{api.url}/healthz", trust_env=False).is_success
+        with api_client(api.url) as client:
+            return health_status(client) == httpx.codes.OK
 
     with (
         api.log.open("wb") as log,

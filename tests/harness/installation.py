@@ -50,13 +50,26 @@ def free_port() -> int:
     raise OSError(f"No port from {_FIRST_PORT} up is free")
 
 
-def wait_until(probe: Callable[[], T], what: str) -> T:
+def wait_until(probe: Callable[[], T], what: str, first_pause: float = 0.05) -> T:
     start = time.monotonic()
     while not (result := probe()):
         if (waited := time.monotonic() - start) > PATIENCE_SECONDS:
             raise TimeoutError(f"Gave up waiting for {what}")
-        time.sleep(min(0.05 + waited / 10, 0.5))  # asking takes CPU from what is waited for
+        time.sleep(min(first_pause + waited / 6, 1))  # asking takes CPU from what is waited for
     return result
+
+
+def api_client(url: str) -> httpx.Client:
+    # The address is plain HTTP, and loading the certificates takes longer than most requests.
+    return httpx.Client(base_url=f"{url}/api/v1", timeout=PATIENCE_SECONDS, trust_env=False, verify=False)
+
+
+def health_status(api: httpx.Client) -> int | None:
+    """None if nothing answers."""
+    try:
+        return api.get(api.base_url.join("/healthz")).status_code
+    except httpx.TransportError:
+        return None
 
 
 def clean_environment() -> dict[str, str]:
@@ -178,10 +191,8 @@ class Installation:
         if self.process.poll() is not None:
             logs = "".join(f"\n{log.name}:\n{log.read_text()[-3000:]}" for log in self.home.glob("logs/*"))
             raise RuntimeError(f"serve ended:\n{self.output}{logs}")
-        headers = {"Authorization": f"Bearer {self.token}"}
-        self.api = httpx.Client(
-            base_url=f"{self.url}/api/v1", headers=headers, timeout=PATIENCE_SECONDS, trust_env=False
-        )
+        self.api = api_client(self.url)
+        self.api.headers["Authorization"] = f"Bearer {self.token}"
 
     def stop(self) -> int:
         if hasattr(self, "api"):
@@ -216,14 +227,10 @@ class Installation:
         ready: dict[str, Callable[[], bool]] = {
             "postgres": lambda: postgres.is_ready(self.folder),
             "redis": redis.socket_path(self.folder).exists,
-            "api": self._api_answers,
+            "api": lambda: bool(health_status(self.api)),
         }
         if name in ready:
             wait_until(ready[name], name)
 
-    def _api_answers(self) -> bool:
-        try:
-            self.api.get(f"{self.url}/healthz")
-        except httpx.TransportError:
-            return False
-        return True
+    def is_healthy(self) -> bool:
+        return health_status(self.api) == httpx.codes.OK

@@ -1,14 +1,13 @@
 from contextlib import contextmanager
 
-import httpx
-
+from tests.harness.installation import api_client
 from tests.harness.runs import ok, unique
 
 PASSWORD = "a long enough password"
 
 
 def anonymous(tailbook):
-    return httpx.Client(base_url=f"{tailbook.url}/api/v1", timeout=60, trust_env=False)
+    return api_client(tailbook.url)
 
 
 @contextmanager

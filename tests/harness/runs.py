@@ -33,7 +33,11 @@ def fetch(tailbook, run_id, measurements="none"):
 
 
 def finish(tailbook, run_id):
-    wait_until(lambda: fetch(tailbook, run_id)["state"] not in ("queued", "running"), f"run {run_id}")
+    def has_ended():
+        reply = tailbook.api.get(f"/runs/{run_id}", params={"measurements": "none", "findings": False})
+        return ok(reply)["state"] not in ("queued", "running")
+
+    wait_until(has_ended, f"run {run_id}", first_pause=0.2)
     return fetch(tailbook, run_id, "all")
 
 

@@ -37,9 +37,8 @@ def executed(tailbook, hosts="local"):
 
 
 def imported(tailbook, text=TEXT, **request):
-    return ok(tailbook.api.post("/imports", json={"experiment": unique("upkeep"), "text": text} | request))[
-        "id"
-    ]
+    body = {"experiment": unique("upkeep"), "text": text} | request
+    return ok(tailbook.api.post("/imports", json=body, params={"wait": 600}))["id"]
 
 
 def seen(tailbook, run_id):

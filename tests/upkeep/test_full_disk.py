@@ -5,8 +5,6 @@ import signal
 import subprocess
 from contextlib import contextmanager, suppress
 
-import httpx
-
 from tests.harness.hosts import needs_root
 from tests.harness.installation import Installation, wait_until
 from tests.harness.runs import fetch, finish, ok, printed, submit, unique, wait_for_lines
@@ -26,13 +24,6 @@ def on_a_small_disk():
     finally:
         subprocess.run(["umount", "--lazy", tailbook.home], check=True)
         shutil.rmtree(tailbook.scratch, ignore_errors=True)
-
-
-def is_healthy(tailbook):
-    try:
-        return tailbook.api.get(f"{tailbook.url}/healthz").is_success
-    except httpx.TransportError:
-        return False
 
 
 @needs_root
@@ -67,7 +58,7 @@ def test_a_full_disk_loses_nothing_that_was_acknowledged(tmp_path):
         wait_until(lambda: tailbook.pid("postgres") not in (0, crashed), "a start on the full disk")
 
         filler.unlink()
-        wait_until(lambda: is_healthy(tailbook), "the server to come back by itself")
+        wait_until(tailbook.is_healthy, "the server to come back by itself")
         assert finish(tailbook, under_way)["state"] == "succeeded"
         assert printed(tailbook, under_way, "step")[0].split() == [str(n) for n in range(1, 50001)]
         assert wait_for_lines(tmp_path / "began") == ["began"]

@@ -5,12 +5,11 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-import httpx
 import pytest
 
 from tests.harness.compose import Deployment
 from tests.harness.hosts import Machine
-from tests.harness.installation import PATIENCE_SECONDS, Installation, run_cli
+from tests.harness.installation import Installation, run_cli
 from tests.harness.people import PASSWORD, anonymous, signed_in
 from tests.harness.receivers import WebReceiver
 from tests.harness.runs import ok, printed, succeed
@@ -107,7 +106,7 @@ def test_an_empty_folder_gets_it_all_and_keeps_it_through_a_change_of_key(team, 
 
 class _Restored(Deployment):
     def __init__(self, team):
-        super().__init__()
+        super().__init__(dotenv="API_PROCESSES=1\n")
         self._team = team
 
     def _start(self, name):
@@ -118,11 +117,8 @@ class _Restored(Deployment):
             result = self.run("migrate", "tailbook", "restore", str(self._team.backup))
             assert result.returncode == 0, result.stderr
 
-    def _sign_up(self):
-        headers = {"Authorization": f"Bearer {self._team.token}"}
-        return httpx.Client(
-            base_url=f"{self.url}/api/v1", headers=headers, timeout=PATIENCE_SECONDS, trust_env=False
-        )
+    def _token(self):
+        return self._team.token
 
 
 def test_compose_gets_it_all_under_its_own_key(team):
