@@ -50,6 +50,8 @@ def test_throughput_that_never_falls_never_collapses(values):
     [
         ((723, 1198, 1491, 973), (2, 3)),
         ((100, 200, 195, 150, 90), (1, 3)),
+        ((200, 170), None),  # too little for single samples
+        (([199, 201], [169, 171]), (0, 1)),
         ((100, 200, 190), None),
         ((200, 120, 199), None),  # a dip that recovers
         (([100, 300], [90, 150]), None),  # within the noise

@@ -101,6 +101,9 @@ def test_a_fall_within_the_noise_is_named_but_is_no_collapse(tailbook):
         "Throughput seems to fall between clients=1 and 2 (-30.7%), but the trials overlap; "
         "more rounds would tell."
     ]
+    (panel,) = sweep(tailbook, seed_run(loaded(1, 200), loaded(2, 170)))["panels"]
+    assert [point["marks"] for point in panel["points"]] == [[], []]
+    assert "(-15.0%), but that may be one sample's noise" in panel["sentences"][0]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """What the cells of a sweep say: a value for each, the knee and collapse under load, and the Pareto front."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from tailbook.analysis.noise import ALPHA
 from tailbook.analysis.statistics import LARGEST_LOG, SAMPLES_TO_TRUST_NO_SPREAD
 
 COLLAPSE = 0.1  # of the peak throughput
+COLLAPSE_OF_ONE_SAMPLE = 0.25  # whose noise is unknown
 _ROUNDING = 1e-9
 
 
@@ -57,17 +58,28 @@ def knee(throughputs: Sequence[float], latencies: Sequence[float]) -> int:
     return max(range(len(throughputs)), key=lambda step: (throughputs[step] / latencies[step], step))
 
 
-def collapse(throughputs: Sequence[Summary]) -> tuple[int, int] | None:
-    """The peak, and the first step of rising load from which throughput stays well below it.
+def fall(throughputs: Sequence[Summary]) -> tuple[int, int] | None:
+    """The peak, and the first step of rising load from which the means stay well below it."""
+    return _lasting(throughputs, lambda top, later: later.value <= top.value * (1 - COLLAPSE))
 
-    Every sample there must be below every sample of the peak, so that noise does not pass for a collapse.
-    """
+
+def collapse(throughputs: Sequence[Summary]) -> tuple[int, int] | None:
+    """A fall that noise cannot pass for: every sample is below every sample of the peak."""
+
+    def is_below(top: Summary, later: Summary) -> bool:
+        share = COLLAPSE if min(top.n, later.n) > 1 else COLLAPSE_OF_ONE_SAMPLE
+        return later.value <= top.value * (1 - share) and later.max < top.min
+
+    return _lasting(throughputs, is_below)
+
+
+def _lasting(
+    throughputs: Sequence[Summary], is_below: Callable[[Summary, Summary], bool]
+) -> tuple[int, int] | None:
     peak = max(range(len(throughputs)), key=lambda step: (throughputs[step].value, step))
     top, fallen = throughputs[peak], len(throughputs)
-    for step in reversed(range(peak + 1, len(throughputs))):
-        if throughputs[step].value > top.value * (1 - COLLAPSE) or throughputs[step].max >= top.min:
-            break
-        fallen = step
+    while fallen > peak + 1 and is_below(top, throughputs[fallen - 1]):
+        fallen -= 1
     return (peak, fallen) if fallen < len(throughputs) and top.value > 0 else None
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from tailbook.analysis import sweeps
 from tailbook.analysis.wording import capital, format_change
@@ -43,15 +42,14 @@ def _collapse(steps: Sequence[Measured], x: Dimension, metrics: Sequence[Measure
 
 
 def _unsure_fall(steps: Sequence[Measured], x: Dimension) -> str:
-    """What would be a collapse by the means alone."""
-    means = [replace(rate, min=rate.value, max=rate.value) for _, rate, _ in steps]
-    if not (found := sweeps.collapse(means)):
+    if not (found := sweeps.fall([throughput for _, throughput, _ in steps])):
         return ""
     (top, peak, _), (point, fallen, _) = (steps[step] for step in found)
     change = format_change(fallen.value / peak.value - 1)
+    doubt = "the trials overlap" if min(peak.n, fallen.n) > 1 else "that may be one sample's noise"
     return (
         f"throughput seems to fall between {x.label(top.x)} and {x.values[point.x]} ({change}), "
-        "but the trials overlap; more rounds would tell"
+        f"but {doubt}; more rounds would tell"
     )
 
 
