@@ -9,6 +9,7 @@ import classes from "./layers.module.css";
 type Props = { stack: Schemas["StackOut"]; label: string | undefined; longest: number };
 
 const time = (seconds: number) => formatValue(seconds, "s");
+const unbroken = (text: string) => text.replace(" ", "\u00a0");
 const sized = (seconds: number, bytes: number | null) =>
   bytes === null ? time(seconds) : `${formatValue(bytes, "B")} in ${time(seconds)}`;
 
@@ -61,7 +62,7 @@ export function LayerStack({ stack, label, longest }: Props) {
       </table>
       {stack.parts.length > 1 && (
         <Text c="dimmed" fz={12}>
-          Split: {stack.parts.map((part) => `${time(part.time)} ${part.place}`).join("; ")}.
+          Split: {stack.parts.map((part) => `${unbroken(time(part.time))} ${part.place}`).join("; ")}.
         </Text>
       )}
       {stack.notes.map((note) => (
