@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 from pathlib import Path
 
 import httpx
@@ -137,7 +138,11 @@ def test_a_step_that_ends_before_the_delay_has_a_warning(tailbook, program):
     [(None, "Nothing answered at"), (404, "404"), (200, "did not answer with a Go trace")],
 )
 def test_an_address_without_traces_fails_the_trial_with_the_cause(tailbook, status, cause):
-    with serving(lambda _: (status, {}, "<html>")) as server, refusing() as closed:
+    def answer(_):
+        time.sleep(1)  # so that the step tends to end first
+        return status, {}, "<html>"
+
+    with serving(answer) as server, refusing() as closed:
         url = server.url if status else closed
         finished = run(
             tailbook, "measure: [{run: 'true'}]", observe=[{"use": "go-trace", "with": {"url": url}}]

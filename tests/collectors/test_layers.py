@@ -1,9 +1,11 @@
 """Queries, system calls and block I/O, each against the workload's own account."""
 
+import re
+
 import pytest
 
 from tests.collectors.observing import Observed, needs, use
-from tests.harness.runs import finish, ok, scalars
+from tests.harness.runs import artifact, finish, jobs, ok, scalars
 
 pytestmark = needs("bpftrace", "fio", "unshare", "psql")
 
@@ -30,8 +32,15 @@ def test_postgres_reports_what_was_done_to_it(tailbook, postgres):
         pgbench -n -t 100 '{connection}' >log
         psql -X '{connection}' -c 'SELECT pg_sleep(1.2)' -c CHECKPOINT -c "CREATE ROLE r PASSWORD 'hunter2'" >log
         for i in 1 2 3; do psql -X '{connection}' -c 'SELECT 1/0' 2>log || true; done
-        sleep 0.5"""
-    found = Observed(tailbook, script, [use("postgres", connection=connection, interval=0.2)])
+        # A session adds to the statistics as it ends, which is after its client has.
+        others="SELECT FROM pg_stat_activity WHERE application_name IN ('psql', 'pgbench') AND pid <> pg_backend_pid()"
+        until [ "$(psql -XAt '{connection}' -c "SELECT EXISTS ($others)")" = f ]; do sleep 0.05; done"""
+    slow = f"{connection} options=-cpost_auth_delay=1"  # so that psql falls behind what it is asked
+    found = Observed(tailbook, script, [use("postgres", connection=slow, interval=0.2)])
+    printed = artifact(tailbook, jobs(tailbook, found.run_id, "postgres")[0]).decode()
+    times = list(map(float, re.findall(r"(?m)^(?:at|until) (.*)", printed)))
+    assert len(times) > 4
+    assert times == sorted(times)
     assert found["postgres.commits"] >= 100
     assert (found["postgres.rollbacks"], found["postgres.checkpoints"]) == (3, 1)
     assert found["postgres.wal_bytes"] > 100 * 200
@@ -53,7 +62,9 @@ def test_direct_reads_agree_with_fio(tailbook, folder, renamed, prefix):
     script = f"""
         # This also brings fio's libraries into memory, so that the target reads little but its file.
         {renamed("fio")} --name=fill --filename={folder}/data --size={IOS * 4}k --direct=1 --rw=write --bs=1m --output-format=json >log
-        {prefix} {fio} --name=read --filename={folder}/data --direct=1 --rw=randread --rate_iops=1500 --output-format=json"""
+        # Ahead of other tests where that is allowed, since fio also counts its waits for a CPU after a call.
+        ! chrt --fifo 1 true || first="chrt --fifo 1"
+        $first {prefix} {fio} --name=read --filename={folder}/data --direct=1 --rw=randread --rate_iops=1500 --output-format=json"""
     collectors = [use(name, process=fio.name) for name in ("syscall-latency", "block-latency", "process")]
     found = Observed(tailbook, script, collectors)
     assert found["fio.ios{op=read}"] == IOS

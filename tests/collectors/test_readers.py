@@ -26,7 +26,7 @@ def record(kind, data):
     return json.dumps({"type": kind, "data": data})
 
 
-def trace(intervals, last_maps=()):
+def trace(intervals, last_maps=(), lag=None):
     """As bpf.sh prints them: an interval a second, from one second before the step. The last is at exit."""
     counts, total = Counter(), 0
     lines = ["tailbook-trace: query", "limit 1000", record("printf", f"tb_tick {START - 1} 0")]
@@ -38,7 +38,8 @@ def trace(intervals, last_maps=()):
         maps = [record("map", {"@tb_count": counts}), record("map", {"@tb_sum": {"0": total}})]
         if number < len(intervals) - 1:
             tick = record("printf", f"tb_tick {START + number} {(number + 1) * 10**9}")
-            maps = [tick, *maps, record("printf", "tb_printed")]
+            uptime = [record("cat", f"{number + 1 + lag:.2f} 0.00\n")] if lag else []
+            maps = [tick, *maps, *uptime, record("printf", "tb_printed")]
         lines += maps
     lines += [record("map", each) for each in last_maps]
     return "\n".join([*lines, f"end {START + len(intervals) - 1}", ""])
@@ -57,6 +58,21 @@ def test_a_trace_is_cut_to_its_step_and_keeps_exact_counts_and_sums(intervals, w
     drawn = found["histogram", "query.latency"].intervals
     assert drawn.times.tolist() == [1, 2, 3]
     assert [drawn.counts[drawn.rows == row].sum() for row in range(3)] == list(map(len, intervals[1:4]))
+
+
+@pytest.mark.parametrize(("lag", "count"), [(0.3, 1100), (0.7, 1110), (1.7, 1111)])
+def test_maps_that_are_read_only_once_the_step_has_begun_count_towards_it(lag, count):
+    text = trace([[5] * events for events in (1, 10, 100, 1000, 0)], lag=lag)
+    values, _, warnings = read(text, started=START + 1.5, seconds=2.5)
+    assert (values["query.count"], values["query.duration"], warnings) == (count, 2.5, "")
+
+
+def test_iostats_reports_keep_their_times_when_its_clock_skips_a_second():
+    report = "2023-11-14T22:13:2{}+0000\nDevice r/s w/s\nsda 100.00 0.00\n\n"
+    reports = "".join(map(report.format, (0, 1, 3, 4, 5)))  # at 0.98 s, 1.99 s, 3 s, …
+    text = f"{START}.98\nLinux 6.1.0 (host) \t11/14/23 \t_x86_64_\t(2 CPU)\n\n{reports}"
+    _, found, _ = read(text, started=START + 1.5, seconds=4)
+    assert found["series", "iostat.iops"].times.tolist() == [1.5, 2.5, 3.5]
 
 
 def test_nodes_that_are_traced_side_by_side_add_their_counts_and_not_their_durations():

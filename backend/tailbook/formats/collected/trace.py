@@ -8,9 +8,10 @@ from tailbook.formats.collected.growth import Growth
 from tailbook.formats.collected.headed import NAME, Headed, finite
 from tailbook.formats.collected.layers import Layer
 from tailbook.formats.evidence import Evidence, Figure
-from tailbook.formats.timeline import Timeline
+from tailbook.formats.timeline import Timeline, taken_at
 
 _GROWING = ("count", "sum", "errors", "programs", "bytes", "events", "lost")
+_UPTIME_STEP = 0.01  # seconds, to which /proc/uptime rounds down
 
 
 class Trace(Headed):
@@ -35,6 +36,8 @@ class Trace(Headed):
             record = json.loads(line, strict=False)
             if record["type"] == "printf":
                 self._tick(record["data"])
+            elif record["type"] == "cat":
+                self._read_until(self._boot + finite(record["data"].split()[0]) + _UPTIME_STEP)
             elif record["type"] == "map":
                 ((name, value),) = record["data"].items()
                 self._add_map(name.removeprefix("@tb_"), value)
@@ -57,6 +60,11 @@ class Trace(Headed):
         self._boot = finite(stamp) - finite(nanoseconds) / 1e9
         self._stamps.append(float(stamp))
         self._is_exiting = False
+
+    def _read_until(self, ended: float) -> None:
+        """Maps that were read only once the step had begun may hold its first events, so end no interval."""
+        if len(self._stamps) > 1 and taken_at(self, self._stamps[-1], ended) > self._stamps[-1]:
+            self._stamps.pop()
 
     def _add_map(self, name: str, value: int | Mapping[str, int]) -> None:
         entries = value if isinstance(value, Mapping) else {"": value}

@@ -36,6 +36,8 @@ tracepoint:syscalls:sys_enter_kill /pid == $$ && args->sig == 0/ {
   if (args->pid != $$) { @tb_traced[(uint64)args->pid] = 1; }
   else if (!@tb_is_up) { @tb_is_up = 1; TICK }
 }
+// bpftrace notices a stop that finds it awake only at its next event. This one prints nothing.
+interval:ms:250 { @tb_beat = 1; clear(@tb_beat); }
 END
   has_target || return 0
   cat <<'END'
@@ -88,7 +90,11 @@ trace() {
   case $program in *'RECORD('*) set -- count sum "$@" ;; esac
   prints=
   for map; do prints="$prints print(@tb_$map);"; done
-  start_tracer "$program" "interval:ms:$(awk "BEGIN { printf \"%d\", $interval * 1000 + 0.5 }") { TICK $prints printf(\"tb_printed\"); }"
+  milliseconds=$(awk "BEGIN { printf \"%d\", $interval * 1000 + 0.5 }")
+  # A tick has the kernel's time, but bpftrace reads the maps only once it gets a CPU. The uptime tells when that was.
+  start_tracer "$program" "interval:ms:$milliseconds {
+    @tb_is_up = 1; TICK $prints cat(\"/proc/uptime\"); printf(\"tb_printed\");
+  }"
   [ ! -d "/proc/$tracer" ] || mark_ready
   outlast $tracer
   mark_ready

@@ -19,7 +19,7 @@ ready: is_ready
 report: |
   [ -e "$TB_COLLECTOR.out" ] || exit 0
   require_traced "$TB_COLLECTOR.out"
-  own='^end |^\{"type": "[a-z]*", "data": (\{"@|")tb_'
+  own='^end |^\{"type": "[a-z]*", "data": (\{"@|")tb_|^\{"type": "cat", "data": "[0-9.]+ [0-9.]+\\n"'
   { cat "$TB_COLLECTOR.head"; grep -E "$own" "$TB_COLLECTOR.out" || true; } >"$TB_COLLECTOR.trace"
   grep -Ev "$own" "$TB_COLLECTOR.out" || true
 collect: [$TB_COLLECTOR.trace]

@@ -21,7 +21,10 @@ sample_until_stopped() {
     (trap '' TERM && "$1") || [ "$is_last" != "$is_stopped" ] || exit 1
     [ -z "$is_last" ] || return 0
     [ -n "$marks_itself" ] || is_ready || mark_ready
-    [ -n "$is_stopped" ] || sleep "$interval" 2>/dev/null || true
+    [ -z "$is_stopped" ] || continue
+    # A sleep that starts just as the stop is sent does not get it, and in the foreground would hold up the trap.
+    sleep "$interval" &
+    { [ -z "$is_stopped" ] && wait $! || kill -KILL $! || true; } 2>/dev/null
   done
 }
 

@@ -53,6 +53,8 @@ report: |
     echo "Nothing answered at $url during the step." >&2
     exit 1
   fi
+  # 22 is an error status, which `run` does not report if it comes after the stop.
+  ! grep -s '^curl: (22)' "$TB_COLLECTOR.log" >&2 || { echo "$url gave no trace." >&2; exit 1; }
   echo '{"tailbook_go_trace":1,"problem":"the step ended before any of a Go trace had come"}'
 collect: [$TB_COLLECTOR.at-*.trace]
 overhead:

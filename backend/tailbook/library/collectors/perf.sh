@@ -15,17 +15,19 @@ record() {
   source=$1
   shift
   find_roots
-  if has_target; then
-    wait_for_target "$source"
-    set -- "$@" --pid "$(joined_pids)"
-  else
-    set -- "$@" --all-cpus
-  fi
-  LC_ALL=C perf record "$@" --no-buildid --no-buildid-cache --no-bpf-event --output "$TB_COLLECTOR.data" &
-  tool=$!
-  tries=0
-  # On a busy host it may never be caught asleep.
-  await $tool eval 'is_counting $tool || [ $((tries += 1)) -gt 100 ]'
+  pids=
+  ! has_target || wait_for_target "$source"
+  while :; do
+    if has_target; then scope=--pid=$(joined_pids); else scope=--all-cpus; fi
+    LC_ALL=C perf record "$@" "$scope" --no-buildid --no-buildid-cache --no-bpf-event --output "$TB_COLLECTOR.data" &
+    tool=$! tries=0
+    # On a busy host it may never be caught asleep.
+    await $tool eval 'is_counting $tool || [ $((tries += 1)) -gt 100 ]'
+    # It gives up if any one of the processes has ended meanwhile, as a server's children do.
+    living=$(for pid in $pids; do [ ! -d "/proc/$pid" ] || echo "$pid"; done)
+    [ ! -d "/proc/$tool" ] && [ -n "$living" ] && [ "$living" != "$pids" ] || break
+    pids=$living
+  done
   date +%s.%N >"$TB_COLLECTOR.began"
   [ ! -d "/proc/$tool" ] || mark_ready
   outlast $tool

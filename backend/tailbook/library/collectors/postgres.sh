@@ -76,11 +76,11 @@ growth_sql() {
 }
 
 ask() {
-  now=$(date +%s.%N)
-  printf '%s\n' "\\set now $now"
+  # psql takes the times, since it may fall behind what it is asked.
+  printf '%s\n' '\set now `date +%s.%N`'
   sample_sql
   printf '%s\n' "\\! date '+until %s.%N'"
-  if [ ! -e "$TB_COLLECTOR.warm" ] && awk "BEGIN { exit !($now - $began >= $TB_WARMUP) }"; then
+  if [ ! -e "$TB_COLLECTOR.warm" ] && awk "BEGIN { exit !($(date +%s.%N) - $began >= $TB_WARMUP) }"; then
     : >"$TB_COLLECTOR.warm"
     remember_sql io "$IO_SQL"
     remember_sql statements "$STATEMENTS_SQL"

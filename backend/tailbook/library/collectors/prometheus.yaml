@@ -1,6 +1,7 @@
 name: prometheus
 description: Rates, gauges and histograms from a Prometheus endpoint, scraped from the host.
 requires: [curl]
+include: [common.sh]
 params:
   url:
     type: string
@@ -23,7 +24,7 @@ run: |
   export LC_ALL=C
   [ "$insecure" = true ] && trust=--insecure || trust=
   page=$TB_COLLECTOR.page
-  grep -E "^($match)" /dev/null || [ $? = 1 ] || { echo "match is not a regular expression." >&2; exit 1; }
+  grep -E "^($match)" /dev/null || [ $? = 1 ] || fail "match is not a regular expression."
   scrape() {
     stamp=$(date +%s.%N)
     # A scrape that fails or breaks off is left out whole: the step itself may start or restart the server.
@@ -35,10 +36,7 @@ run: |
         date '+# UNTIL %s.%N'
       } >"$page.kept"
       series=$(grep -aE "^($match)" "$page" | grep -av '^#' | tee -a "$page.kept" | wc -l)
-      if [ "$series" -gt "$max_series" ]; then
-        echo "match keeps $series series, more than max_series ($max_series). Narrow it." >&2
-        exit 1
-      fi
+      [ "$series" -le "$max_series" ] || fail "match keeps $series series, more than max_series ($max_series). Narrow it."
       # It goes before the ending of a histogram's or a counter's name.
       [ -z "$unit" ] || sed -Ei "s/^(# TYPE )?[[:alpha:]_:][[:alnum:]_:]*/&_$unit/
         s/^([^ {]*|# TYPE [^ ]*)(_bucket|_sum|_count|_total)_$unit/\\1_$unit\\2/" "$page.kept"
@@ -46,27 +44,14 @@ run: |
     elif [ -e "$TB_COLLECTOR.found" ]; then
       echo "# FAILED $(head -n 1 "$page.error")"
     fi
-    : >"$TB_COLLECTOR.tried"
   }
-  # The stop signals every process, so a scrape ignores it, and one more then covers the step's end.
-  trap 'stopped=1' TERM
-  stopped=
-  while :; do
-    is_last=$stopped
-    (trap '' TERM; scrape) || [ $? = 143 ]
-    [ -z "$is_last" ] || exit 0
-    [ -n "$stopped" ] || { sleep "$interval" & wait $! || true; }
-  done
-ready: test -e "$TB_COLLECTOR.tried"
+  sample_until_stopped scrape
+ready: is_ready
 report: |
-  [ ! -e "$TB_COLLECTOR.found" ] && [ -e "$TB_COLLECTOR.tried" ] || exit 0
-  if [ -e "$TB_COLLECTOR.page.kept" ]; then
-    echo "No name at $url starts with $match." >&2
-  else
-    head -n 1 "$TB_COLLECTOR.page.error" >&2
-    echo "No scrape of $url succeeded during the step." >&2
-  fi
-  exit 1
+  [ ! -e "$TB_COLLECTOR.found" ] && is_ready || exit 0
+  [ ! -e "$TB_COLLECTOR.page.kept" ] || fail "No name at $url starts with $match."
+  head -n 1 "$TB_COLLECTOR.page.error" >&2
+  fail "No scrape of $url succeeded during the step."
 overhead:
   slowdown: 0.02
   interval: [-0.017, 0.055]

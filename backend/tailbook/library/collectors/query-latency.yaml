@@ -26,6 +26,9 @@ run: |
     candidates=$binary
   else
     wait_for_target query >>"$output"
+    # The oldest first: a path through a session's process may be gone by the time that bpftrace attaches.
+    pids=$(for pid in $pids; do cat "/proc/$pid/stat" 2>/dev/null || true; done |
+      LC_ALL=C sed 's/ (.*) / /' | sort -k21,21n -k1,1n | cut -d' ' -f1)
     candidates=$(for pid in $pids; do echo "/proc/$pid/root$(readlink "/proc/$pid/exe")"; done)
   fi
   binaries=$(printf '%s\n' "$candidates" | while read -r path; do

@@ -11,6 +11,7 @@ from tailbook.formats.block import Block
 from tailbook.formats.evidence import Basis, Distribution, Evidence, scalars
 from tailbook.formats.observers.iostat.columns import meaning, with_totals
 from tailbook.formats.observers.iostat.devices import separate_devices
+from tailbook.formats.series import period_of
 from tailbook.formats.timeline import Timeline
 from tailbook.measure.kinds import Floats
 from tailbook.measure.units import Unit
@@ -54,9 +55,16 @@ class Reports:
         rows.extend(cells)
 
     def align(self, launched: float) -> None:
-        """Give the stamps the fraction of a second that iostat cuts off. Its first report comes at once."""
-        if self.stamps and abs(fraction := launched - self.stamps[0]) < 1:
-            self.stamps = [stamp + fraction for stamp in self.stamps]
+        """Give the stamps the fraction of a second that iostat cuts off.
+
+        Its first report comes at once, and each other a little more than a period after the one before.
+        So the fraction grows, until a second is skipped and it begins again from 0.
+        """
+        if self.stamps and abs(launched - self.stamps[0]) < 1:
+            printed = np.array(self.stamps)
+            due = np.arange(len(printed)) * (period_of(printed) or 0)
+            earliest = np.maximum.accumulate(np.maximum(printed - due, launched)) + due
+            self.stamps = np.minimum(earliest, printed + 1).tolist()
 
     def drop_last(self) -> None:
         self.stamps = self.stamps[:-1]
