@@ -12,29 +12,43 @@ from tests.harness.runs import artifact, jobs, run
 
 MIB = 2**20
 
-# Waits for the step, and then does its work in a child.
+# Waits for the step, and then does its work in a child, which the step may hold before and after its write.
 WORKER = """
 import os, sys, threading, time
-open("up", "w").close()
-while not os.path.exists("go"): time.sleep(0.02)
+def reach(point):
+    open(point, "w").close()
+    while not os.path.exists("past-" + point): time.sleep(0.02)
+reach("up")
 if not os.fork():
     for _ in range(300): os.getpgrp()
     for _ in range(7): os.access("missing", 0)
     for _ in range(5): threading.Event().wait(0.1)
     while time.process_time() < 0.5: sum(range(10000))
+    reach("writing")
     with open("written", "wb") as file: file.write(bytes(8 << 20))
     os.fdatasync(os.open("up", os.O_WRONLY))
-    time.sleep(WAIT)
+    reach("ending")
     os._exit(0)
 os.wait()
 open("done", "w").close()
 time.sleep(600)
 """
-GO = "touch go; until [ -e done ]; do sleep 0.05; done"
+GO = "touch past-writing past-ending past-up; until [ -e done ]; do sleep 0.05; done"
 
 
-def worker(python, wait=0):
-    return f"exec {shlex.quote(str(python))} -Sc '{WORKER.replace('WAIT', str(wait))}' an-argument"
+def worker(python):
+    return f"exec {shlex.quote(str(python))} -Sc '{WORKER}' an-argument"
+
+
+def held(point, reading):
+    """Holds a program at the point for a whole reading, whose line starts so. The first may be under way."""
+    count = f"""$(cat "$TB_RUN_DIR"/../control/*collector*.stdout | grep -c '^{reading}')"""
+    return f"""
+        until [ -e {point} ]; do sleep 0.05; done
+        wanted=$(({count} + 2))
+        until [ {count} -ge $wanted ]; do sleep 0.1; done
+        touch past-{point}
+    """
 
 
 @needs("bpftrace")
@@ -79,7 +93,9 @@ def test_strace(tailbook, renamed, mode):
 def test_perf_and_iotop(tailbook, renamed):
     python = renamed()
     collectors = [use(name, process=python.name) for name in ("perf-trace", "perf-profile", "iotop")]
-    found = Observed(tailbook, GO, collectors, worker(python, wait=2.5))
+    # iotop counts what a process does between two reports that both see it.
+    script = "touch past-up" + "".join(held(point, ".*Total DISK") for point in ("writing", "ending")) + GO
+    found = Observed(tailbook, script, collectors, worker(python))
     assert found["perf.calls{call=getpgrp}"] == 300
     stacks = found.rows("profile.stacks")
     assert {stack.split(";")[0] for stack in stacks} == {python.name}
@@ -97,16 +113,21 @@ PEAK = "import time; time.sleep({0}); block = bytearray(200 << 20); del block; t
 
 def test_host_and_process_see_a_busy_thread_and_a_peak_between_readings(tailbook, renamed):
     python = renamed()
-    program = f"{PEAK.format(0.6)}\nwhile time.process_time() < 1: pass\ntime.sleep(1)"
+    program = f"""{PEAK.format(0.6)}; import os
+while time.process_time() < 1: pass
+print("tailbook: used=%f s" % time.process_time())
+open("ending", "w").close()
+while not os.path.exists("past-ending"): time.sleep(0.05)"""
     collectors = [use("process", process=python.name, interval=0.4), use("host", interval=0.4)]
-    found = Observed(tailbook, f"{python} -Sc '{program}'", collectors)
+    found = Observed(tailbook, f"{python} -Sc '{program}' & {held('ending', 'until')} wait", collectors)
     assert 200 * MIB < found["process.memory.max"] < 230 * MIB
-    assert found["process.cpu_time"] == pytest.approx(1, abs=0.15)
+    assert found["process.cpu_time"] == pytest.approx(found["custom.used"], abs=0.15)
     assert found["host.cpus"] == os.cpu_count()
     assert found["host.cpu_busy"] * found["host.cpus"] > 0.7 * found["process.cpu"] > 0
-    assert sum(found[f"host.cpu_{state}"] for state in ("busy", "idle", "iowait", "steal")) == pytest.approx(
-        1
-    )
+    shares = sum(found[f"host.cpu_{state}"] for state in ("busy", "idle", "iowait", "steal"))
+    assert shares == pytest.approx(
+        1, abs=0.02
+    )  # Linux may take back a tick of iowait, and no share is below 0
     times = found.packed("series", "host.memory_used")["times"]
     assert 0 < times[0] < times[-1] < found["step.wall_time{step=measure}"] + 0.2
 
@@ -138,9 +159,10 @@ def test_a_container_is_found_through_its_engine(tailbook, folder, renamed):
     docker.chmod(0o755)
     with Machine(tailbook) as machine:
         machine.add(variables={"PATH": f"{folder}:{os.environ['PATH']}"})
-        service = f"echo $$ >pid; {worker(renamed(), wait=0.6)}"
+        service = f"echo $$ >pid; {worker(renamed())}"
+        script = f"touch past-writing past-up; {held('ending', 'until')} {GO}"
         found = Observed(
-            tailbook, GO, [use("process", container="my db", interval=0.2)], service, host=machine.name
+            tailbook, script, [use("process", container="my db", interval=0.2)], service, host=machine.name
         )
         assert found["process.cpu_time"] == pytest.approx(0.6, abs=0.2)
         machine.assert_clean()

@@ -21,7 +21,7 @@ PASSWORD, PASSWORD_HASH = "test-password", "$2b$04$vwwbpOke4Q44IZke.kfwpe1P4aq12
 
 
 class Application:
-    """Counts the requests to /work, and forgets them at /restart."""
+    """Counts the requests to /work, and forgets them at /restart. /metrics?noise=N has N more series."""
 
     def __init__(self):
         self.done, self.failing = 1000, 0
@@ -40,12 +40,12 @@ class Application:
             '# TYPE app_wait_seconds histogram\napp_wait_seconds_bucket{le="0.1"} 0',
             *(f'app_wait_seconds_bucket{{le="{edge}"}} {self.done}' for edge in ("1", "+Inf")),
             f"app_wait_seconds_sum {self.done / 2}\napp_wait_seconds_count {self.done}",
-            *(f'other_noise{{number="{number}"}} 1' for number in range(2500)),
+            *(f'other_noise{{number="{number}"}} 1' for number in range(int(asked.params.get("noise", 0)))),
         ]
         return 200, {"Content-Type": "text/plain; version=0.0.4"}, "\n".join(lines) + "\n"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def application():
     with serving(Application()) as server:
         yield server.url
@@ -65,7 +65,7 @@ def real_server(application, folder, web):
 
 
 @pytest.fixture(scope="module")
-def servers(application, tmp_path_factory):
+def servers(tmp_path_factory):
     """The address of an open Prometheus, and of one that wants a password."""
 
     def has_history(url):
@@ -75,14 +75,15 @@ def servers(application, tmp_path_factory):
             return reply.is_success and reply.json()["data"]["result"]
 
     webs = ({}, {"basic_auth_users": {"me": PASSWORD_HASH}})
-    started = [real_server(application, tmp_path_factory.mktemp("prometheus"), web) for web in webs]
-    try:
-        wait_until(lambda: all(has_history(url) for url, _ in started), "Prometheus")
-        yield [url for url, _ in started]
-    finally:
-        for _, process in started:
-            process.kill()
-            process.wait()
+    with serving(Application()) as scraped:
+        started = [real_server(scraped.url, tmp_path_factory.mktemp("prometheus"), web) for web in webs]
+        try:
+            wait_until(lambda: all(has_history(url) for url, _ in started), "Prometheus")
+            yield [url for url, _ in started]
+        finally:
+            for _, process in started:
+                process.kill()
+                process.wait()
 
 
 def test_scrapes_give_what_counters_and_histograms_gained_across_a_restart(tailbook, application):
@@ -93,7 +94,7 @@ def test_scrapes_give_what_counters_and_histograms_gained_across_a_restart(tailb
               scrapes() {{ grep -c '^# [1F]' "$TB_RUN_DIR"/../control/*collector*.stdout; }}
               settle() {{ wanted=$(($(scrapes) + 3)); until [ "$(scrapes)" -ge $wanted ]; do sleep 0.05; done; }}
               ask 'work?[1-30]'; ask hiccup; settle; ask restart; ask 'work?[1-12]'
-            observe: [{{use: prometheus, with: {{url: "{application}/metrics", match: app_, interval: 0.2}}}}]
+            observe: [{{use: prometheus, with: {{url: "{application}/metrics?noise=2500", match: app_, interval: 0.2}}}}]
     """
     (trial,) = succeed(tailbook, spec)["trials"]
     figures = scalars(trial)
@@ -118,7 +119,7 @@ def test_scrapes_give_what_counters_and_histograms_gained_across_a_restart(tailb
 )
 def test_a_scrape_that_cannot_work_fails_with_the_cause(tailbook, application, settings, cause):
     with refusing() as closed:
-        url = closed if "url" in settings else f"{application}/metrics"
+        url = closed if "url" in settings else f"{application}/metrics?noise=2500"
         observe = [{"use": "prometheus", "with": settings | {"url": url}}]
         assert cause in run(tailbook, "measure: [{run: 'true'}]", observe=observe)["error"]
 

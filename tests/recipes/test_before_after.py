@@ -66,7 +66,7 @@ def test_a_go_benchmark_that_a_commit_slowed_is_worse_and_the_comment_says_so(ta
 
 
 def test_uploaded_programs_are_timed_on_fresh_data(tailbook):
-    scripts = {"slow one": "sleep 0.5", "quick": "sleep 0.05"}
+    scripts = {"slow one": "sleep 1", "quick": "sleep 0.05"}
     files = {
         name: ok(tailbook.api.post("/files", content=f"#!/bin/sh -e\nrmdir $1\n{text}\n"))["sha256"]
         for name, text in scripts.items()

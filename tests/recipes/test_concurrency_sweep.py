@@ -28,7 +28,8 @@ def test_a_planted_collapse_is_found_in_its_variant_alone(tailbook):
 
 def test_a_gentle_start_staggers_the_clients_within_the_warm_up(tailbook):
     params = {"clients": 4, "variant": "prepared", "start": "gentle", "warmup": 3, "seconds": 1, "scale": 1}
-    run, answer = answered(tailbook, "concurrency-sweep", params | {"builtin": "simple-update"})
+    params |= {"builtin": "simple-update", "settings": "fsync = off"}  # a flush could outlast the second
+    run, answer = answered(tailbook, "concurrency-sweep", params)
     (job,) = jobs(tailbook, run["id"], "client")
     logs = [artifact(tailbook, job, item["name"]) for item in job["artifacts"] if item["kind"] == "file"]
     rows = [[int(cell) for cell in line.split()[:3]] for log in logs for line in log.splitlines()]
