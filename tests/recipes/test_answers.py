@@ -43,6 +43,13 @@ def test_views_pass_over_what_the_run_lacks(tailbook):
     assert [one["name"] for one in answer["views"][1]["sweep"]["dimensions"]] == ["clients", "variant"]
 
 
+def test_an_unsure_fall_opens_the_answer(tailbook):
+    spec = SWEEP.replace("clients * channels * size", "230 - 30 * clients")
+    run = succeed(tailbook, spec.replace("title: Alone", "when: {size: 2}"), sweep={"clients": [1, 2]})
+    first = ok(tailbook.api.get(f"/runs/{run['id']}/answer"))["sentences"][0]
+    assert "throughput seems to fall between clients=1 and 2 (-15.0%)" in first
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

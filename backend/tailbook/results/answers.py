@@ -102,13 +102,15 @@ def _sentences(sweep: Sweep, title: str | None) -> list[str]:
     points = [point for panel in sweep.panels for point in panel.points if any(point.values)]
     if sweep.view == "table" and len(points) == 1:
         return _figures(title, sweep.metrics, points[0].values)
-    eventful_first = sorted(sweep.panels, key=lambda panel: not _marked(panel, "collapse"))
+    eventful_first = sorted(
+        sweep.panels, key=lambda panel: (not _marked(panel, "collapse"), not panel.has_fall)
+    )
     found = [
         f"{panel.label}: {sentence}" if panel.label else sentence
         for panel in eventful_first
         for sentence in [*(f"Recommended: {label}." for label in _marked(panel, "choice")), *panel.sentences]
     ]
-    is_steady = not any(_marked(panel, "collapse") for panel in sweep.panels)
+    is_steady = not any(panel.has_fall for panel in sweep.panels)
     if sweep.view == "load" and sweep.x and sweep.x.ordered and points and is_steady:
         found.insert(0, f"No collapse was seen up to {sweep.x.label(max(point.x for point in points))}.")
     if (unsaid := len(found) - _SENTENCES_OF_A_SWEEP) > 0:

@@ -20,6 +20,7 @@ def read(sweep: Sweep, panel: Panel, x: Dimension) -> None:
         subject = f"With {sweep.colour.label(colour)}, " if sweep.colour else ""
         collapse = _collapse(steps, x, sweep.metrics)
         fall = collapse or _unsure_fall(steps, x)
+        panel.has_fall |= bool(fall)
         if parts := [part for part in (fall, _knee(steps, x, sweep.metrics)) if part]:
             said.append(
                 ((not collapse, not fall), " ".join(map(_sentence, [subject + parts[0], *parts[1:]])))

@@ -80,6 +80,7 @@ class Panel:
     points: list[Point] = field(default_factory=list)
     sentences: list[str] = field(default_factory=list)
     limit: float | None = None
+    has_fall: bool = False  # of throughput under load, even one that is not sure enough for a collapse
 
     @property
     def measured(self) -> list[Measured]:
