@@ -81,6 +81,18 @@ def test_the_sentence_names_the_layer_that_explains_the_difference(other, words)
     assert words in explanation.explain(side("run 1", traced()), side("run 2", other))
 
 
+def test_an_overlap_that_is_small_beside_the_difference_keeps_its_layer():
+    fast, slow = side("fast", traced(21e-3, 19e-3, 21e-3, 4e-3)), side("slow", traced(1.34, 1.335, 1.33, 3))
+    for sides in ((fast, slow), (slow, fast)):
+        assert "difference is spent in I/O system calls; time in block I/O" in explanation.explain(*sides)
+
+
+@for_any(st.lists(st.sampled_from([1, 1.025, 1.05, 1.5, 30]), min_size=8, max_size=8))
+def test_any_two_sides_get_a_sentence(times):
+    sides = side("one", traced(*times[:4])), side("two", traced(*times[4:]))
+    assert explanation.explain(*sides).startswith("Each transaction takes")
+
+
 def test_trials_that_overlap_explain_nothing():
     noisy = side("run 2", traced(9e-3), traced(15e-3))
     assert "may be noise" in explanation.explain(side("run 1", traced()), noisy)

@@ -23,7 +23,7 @@ CALL_METRICS = (
     ("strace.calls", "strace.wall_time"),
 )
 # Layers are timed by different tools, over intervals whose edges differ a little.
-_SLACK = 1.03
+_SLACK = 0.03
 _NOTICEABLE = 0.01
 NOUNS: dict[LayerId, str] = {
     "client": "the client",
@@ -125,12 +125,15 @@ def averaged(trials: Sequence[Breakdown]) -> Breakdown:
     return replace(trials[0], layers=layers)
 
 
-def exceeded(times: dict[LayerId, float]) -> dict[LayerId, LayerId]:
-    """Each layer that takes longer than the one around it, and that one."""
+def exceeded(times: dict[LayerId, float], beside: float = 0) -> dict[LayerId, LayerId]:
+    """Each layer that takes longer than the one around it, and that one.
+
+    An excess is passed over if it is small beside that layer's time, or beside the time `beside`.
+    """
     found: dict[LayerId, LayerId] = {}
     outer: LayerId | None = None
     for layer, time in times.items():
-        if outer and time > times[outer] * _SLACK:
+        if outer and time - times[outer] > _SLACK * max(times[outer], beside):
             found[layer] = outer
         else:
             outer = layer
@@ -139,7 +142,11 @@ def exceeded(times: dict[LayerId, float]) -> dict[LayerId, LayerId]:
 
 def parts(times: dict[LayerId, float]) -> list[Part]:
     """They add up to the outermost layer. A layer that exceeds the one around it is no part of that."""
-    nested = [layer for layer in times if layer not in exceeded(times)]
+    return parts_of([layer for layer in times if layer not in exceeded(times)], times)
+
+
+def parts_of(nested: Sequence[LayerId], times: dict[LayerId, float]) -> list[Part]:
+    """Each of these layers is cut to fit the one around it."""
     found, room = [], times[nested[0]]
     for layer, inner in zip(nested, [*nested[1:], None], strict=True):
         within = min(times[inner], room) if inner else 0

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tailbook.analysis.layers.breakdown import NOUNS, Breakdown, LayerId, averaged, exceeded, parts
+from tailbook.analysis.layers.breakdown import NOUNS, Breakdown, LayerId, averaged, exceeded, parts, parts_of
 from tailbook.analysis.wording import capital
 from tailbook.measure.units import format_value
 
@@ -51,7 +51,9 @@ def explain(base: Side, other: Side) -> str:
         return f"{opening}, so there is no difference to explain."
     if _overlap(base, other, outer):
         return f"{opening}, but their trials overlap, so that may be noise."
-    apart = {layer for mean in means for layer in exceeded({one: mean.times[one] for one in shared})}
+    difference = after - before
+    both = [{layer: mean.times[layer] for layer in shared} for mean in means]
+    apart = {layer for times in both for layer in exceeded(times, beside=abs(difference))}
     nested = [layer for layer in shared if layer not in apart]
     asides = "".join(
         f"; time in {NOUNS[layer]}, which overlaps the rest, is "
@@ -61,8 +63,7 @@ def explain(base: Side, other: Side) -> str:
     )
     if len(nested) < 2:
         return f"{opening}{asides or ', but they have no layer within it in common'}."
-    old, new = (parts({layer: mean.times[layer] for layer in nested}) for mean in means)
-    difference = after - before
+    old, new = (parts_of(nested, times) for times in both)
     moves = sorted((((b.time - a.time) / difference, a.place) for a, b in zip(old, new, strict=True)))
     (share, place), (next_share, next_place) = moves[-1], moves[-2]
     amount = _time(abs(share * difference))
