@@ -207,7 +207,7 @@ class RemoteJob:
             )
         # An earlier step's file that still lies there must not be counted as this step's too.
         old = {name for _, changed, name in listed if changed < claimed}
-        left_over = old and old & self._collected_earlier()
+        left_over = old & self._collected_earlier() if old else set()
         return {name: int(size) for size, _, name in listed if size and name not in left_over}
 
     def _collected_earlier(self) -> set[str]:

@@ -7,6 +7,8 @@ from statistics import fmean
 
 from tailbook.analysis.layers.readings import Readings
 
+FIO_MEAN = "fio.total_latency.mean"
+
 
 @dataclass(frozen=True)
 class Reference:
@@ -19,13 +21,13 @@ class Reference:
 
 
 def has_fio(readings: Readings) -> bool:
-    return bool(readings.by("op", "fio.total_latency.mean"))
+    return bool(readings.by("op", FIO_MEAN))
 
 
 def beside(fio_steps: Sequence[Readings], traced: Sequence[Readings], role: str | None) -> list[Reference]:
     latencies = defaultdict(list)
     for step in fio_steps:
-        for op, latency in step.by("op", "fio.total_latency.mean").items():
+        for op, latency in step.by("op", FIO_MEAN).items():
             latencies[op].append(latency.value)
     found = []
     for op, values in sorted(latencies.items()):

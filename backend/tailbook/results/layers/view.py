@@ -23,7 +23,7 @@ from tailbook.results.models import StoredMetric, StoredScalar
 from tailbook.results.selections import Selection
 
 _TRACERS = ("query", "syscall", "block", "iostat", "strace", "perf", "profile")
-_FIO_MEAN = MetricPattern.parse("fio.total_latency.mean")
+_FIO_MEAN = MetricPattern.parse(reference.FIO_MEAN)
 
 
 @dataclass(frozen=True)
